@@ -1,0 +1,195 @@
+//! Taking in replies.
+
+use super::{Console, Purpose};
+use crate::{
+    JobKey, State, Time,
+    api::{Fault, Problem, Reply, RequestId, wire},
+    inspect::{Inspection, Message, Usage},
+    memory::Switch,
+    run::UNBROKEN_WATCH,
+    sync::{Project, Read, Source, Stamp},
+};
+
+impl Console {
+    pub fn handle(&mut self, now: Time, id: RequestId, reply: Reply) {
+        self.clock.advance(now);
+        let now = self.clock.now();
+        let Some(index) = self.in_flight.iter().position(|request| request.id == id) else { return };
+        let request = self.in_flight.swap_remove(index);
+        if let Reply::Http { date: Some(date), status: 200, .. } = &reply {
+            self.clock.observe(date, request.sent);
+        }
+        let body = reply.into_body();
+        match request.purpose {
+            // The body of an update's reply is misleading, so the job is read instead.
+            Purpose::Update { run, entry } => {
+                self.update_needs_sign_in = body.as_ref().is_err_and(|problem| problem.fault == Fault::SignInExpired);
+                self.activity.answer(run, entry, body.map(drop), now, &mut self.rng);
+            }
+            Purpose::Read(read) => {
+                let stamp = Stamp { request: id, sent: request.sent };
+                match body
+                    .and_then(|body| self.absorb(&read, &body, stamp))
+                    .or_else(|problem| self.recover(&read, problem))
+                {
+                    Ok(()) => self.pacing.succeeded(&read),
+                    Err(problem) => self.pacing.failed(read, problem, now, &mut self.rng),
+                }
+                self.note_transitions();
+            }
+        }
+    }
+
+    fn absorb(&mut self, read: &Read, body: &str, stamp: Stamp) -> Result<(), Problem> {
+        let project = self.projects.iter_mut().find(|project| project.id == *read.project());
+        match (read, project) {
+            (_, None) => {}
+            (Read::Head(_), Some(project)) => project.absorb_head(&wire::parse(body)?, stamp, &mut self.jobs)?,
+            (Read::History(_), Some(project)) => project.absorb_history(&wire::parse(body)?, stamp, &mut self.jobs)?,
+            (Read::Status(key), _) => self.absorb_job(key, &wire::parse(body)?, stamp)?,
+            (Read::Details(key), _) => self.absorb_details(key, &wire::parse(body)?, stamp)?,
+            (Read::Diagnosis(key), _) => self.absorb_evidence(key, &wire::parse(body)?)?,
+            (Read::Usage(key), _) => self.set_usage(key, Usage::read(&wire::parse(body)?), stamp.sent),
+            (Read::Stages(key), _) => {
+                let job = wire::parse(body)?;
+                self.absorb_job(key, &job, stamp)?;
+                if let Some(inspection) = self.inspection_of(key) {
+                    (inspection.stage_states, inspection.stages_read) = (Some(job.stage_states()), Some(stamp.sent));
+                }
+            }
+            (Read::StageSteps(key), _) => {
+                let job: wire::Job = wire::parse(body)?;
+                if let Some(inspection) = self.inspection_of(key) {
+                    inspection.stage_steps = Some(job.stage_steps());
+                }
+            }
+            (Read::Feed(key), _) => {
+                let service_sent = self.clock.to_service(stamp.sent);
+                if let Some(inspection) = self.inspection_of(key) {
+                    inspection.feed.absorb(&wire::parse(body)?, stamp.sent, service_sent)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Some failures have an answer. The others are passed on, to be shown and retried.
+    fn recover(&mut self, read: &Read, problem: Problem) -> Result<(), Problem> {
+        let project = self.projects.iter_mut().find(|project| project.id == *read.project());
+        match (read, problem.fault) {
+            (Read::Head(_), _) => project.into_iter().for_each(Project::head_failed),
+            (Read::History(_), _) => project.into_iter().for_each(|project| project.history_failed(&problem)),
+            // The full view of a job whose launch failed is refused, but the plain one works.
+            (Read::Details(key), Fault::Rejected | Fault::TooLarge) if !self.refuses_full_view.contains(key) => {
+                self.refuses_full_view.push(key.clone());
+                return Ok(());
+            }
+            (Read::Status(key) | Read::Details(key), Fault::NotFound)
+                if self.jobs.find(key).is_some_and(|job| job.is_in_doubt()) =>
+            {
+                self.jobs.remove_where(&|job| job.key == *key);
+                return Ok(());
+            }
+            // Stages are shown by their numbers then.
+            (Read::StageSteps(key), Fault::Rejected | Fault::TooLarge) => {
+                self.inspection_of(key).into_iter().for_each(|inspection| inspection.stage_steps = Some(Vec::new()));
+                return Ok(());
+            }
+            (Read::Diagnosis(key), _) => {
+                self.inquiries.get_mut(key).into_iter().for_each(|inquiry| inquiry.cursor.recover_from(&problem))
+            }
+            (Read::Feed(key), _) => {
+                self.inspection_of(key).into_iter().for_each(|inspection| inspection.feed.cursor.recover_from(&problem))
+            }
+            _ => {}
+        }
+        Err(problem)
+    }
+
+    fn inspection_of(&mut self, key: &JobKey) -> Option<&mut Inspection> {
+        self.inspection.as_mut().filter(|inspection| inspection.key == *key)
+    }
+
+    fn absorb_job(&mut self, key: &JobKey, wire: &wire::Job, stamp: Stamp) -> Result<(), Problem> {
+        if !wire.is(key) {
+            return Err(Fault::Unreadable.into());
+        }
+        if wire.pausable.is_some() && !self.memory.is_on(Switch::ServiceSendsPausable) {
+            self.memory.set(Switch::ServiceSendsPausable, true);
+            self.jobs.revision += 1;
+        }
+        self.jobs.absorb(key.clone(), wire.summary(), stamp, Source::Direct);
+        // A later read of the list may have overtaken this one, which still counts if the two agree.
+        if let Some(job) = self.jobs.find_mut(key).filter(|job| *job.phase() == wire.phase()) {
+            let findings = job.findings_mut();
+            if findings.probed_at <= Some(stamp.sent) {
+                (findings.requested, findings.probed_at) = (wire.requested(), Some(stamp.sent));
+            }
+        }
+        Ok(())
+    }
+
+    fn absorb_details(&mut self, key: &JobKey, wire: &wire::Job, stamp: Stamp) -> Result<(), Problem> {
+        self.absorb_job(key, wire, stamp)?;
+        let full_view = !self.refuses_full_view.contains(key);
+        self.refuses_full_view.retain(|other| other != key);
+        if let Some(job) = self.jobs.edit(key) {
+            let known = &mut job.findings_mut().details;
+            let mut details = wire.details(full_view);
+            // Options are fixed at launch, so what an earlier full view showed still holds.
+            if let Some(earlier) = known.take().filter(|_| !full_view) {
+                details = crate::job::Details { pausable: details.pausable, read_in: details.read_in, ..earlier };
+            }
+            *known = Some(details);
+        }
+        Ok(())
+    }
+
+    fn absorb_evidence(&mut self, key: &JobKey, page: &wire::Page) -> Result<(), Problem> {
+        let Some(mut inquiry) = self.inquiries.remove(key) else { return Ok(()) };
+        let (messages, unreadable) = page.items::<wire::Message>();
+        for message in messages {
+            inquiry.evidence.add(&Message::from(message));
+        }
+        inquiry.evidence.unreadable += unreadable;
+        if inquiry.cursor.advance(page.next_token())? {
+            self.inquiries.insert(key.clone(), inquiry);
+        } else if let Some(job) = self.jobs.edit(key).filter(|job| *job.phase() == inquiry.phase) {
+            job.findings_mut().diagnosis = Some(inquiry.evidence.conclude());
+        }
+        Ok(())
+    }
+
+    fn set_usage(&mut self, key: &JobKey, usage: Usage, read_at: Time) {
+        if let Some(job) = self.jobs.find_mut(key) {
+            job.findings_mut().usage = Some((usage, read_at));
+        }
+    }
+
+    /// Remembers what the service won't tell later: earlier pauses, and pauses that failed.
+    fn note_transitions(&mut self) {
+        let now = self.clock.now();
+        for transition in std::mem::take(&mut self.jobs.transitions) {
+            let Some(job) = self.jobs.get(transition.job) else { continue };
+            self.inquiries.remove(&job.key);
+            if let Some(inspection) = self.inspection.as_mut().filter(|inspection| inspection.key == job.key) {
+                inspection.phase_seen = now;
+            }
+            let was_pausing = transition.from.is_some_and(|(phase, seen)| {
+                phase.state == State::Pausing && job.confirmed_at - seen <= UNBROKEN_WATCH
+            });
+            match job.state() {
+                State::Running if was_pausing => self.memory.edit_note(&job.key, now, &|note| note.pause_failed = true),
+                State::Paused => self.memory.edit_note(&job.key, now, &|note| {
+                    if job.phase().since > note.latest_pause {
+                        (note.earlier_pause, note.latest_pause) = (note.latest_pause, job.phase().since);
+                        (note.alerted, note.pause_failed) = (0, false);
+                    }
+                }),
+                // A failed job's note stays, to keep errors from before a pause out of its cause.
+                state if !state.is_live() && *state != State::Failed => self.memory.forget(&job.key),
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! The four limits on pausing a job.
+
+use super::{Job, Kind, PauseOption, State, StateGroup};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Limit {
+    Batch,
+    Shuffle,
+    Option,
+    NoFailedPause,
+}
+
+impl Limit {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Batch => "A batch job",
+            Self::Shuffle => "Uses Dataflow Shuffle",
+            Self::Option => "Launched with pause_on_failure",
+            Self::NoFailedPause => "No earlier pause has failed",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    Met,
+    Unmet(Obstacle),
+    Unknown(Gap),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Obstacle {
+    Streaming,
+    NoShuffle,
+    NoOption,
+    PauseFailed,
+    ServiceSaysNo,
+}
+
+impl Obstacle {
+    pub fn summary(self) -> &'static str {
+        match self {
+            Self::Streaming => "streaming job",
+            Self::NoShuffle => "no Dataflow Shuffle",
+            Self::NoOption => "launched without pause_on_failure",
+            Self::PauseFailed => "an earlier pause failed",
+            Self::ServiceSaysNo => "Dataflow says it is not pausable",
+        }
+    }
+
+    pub fn remedy(self) -> &'static str {
+        match self {
+            Self::Streaming => {
+                "Only batch jobs can pause. Drain stops a streaming job after it finishes what it has read."
+            }
+            Self::NoShuffle => {
+                "This job shuffles on its VMs. Launch the next run without the experiment shuffle_mode=appliance."
+            }
+            Self::NoOption => "The option can't be added to a running job. Launch the next run with the flag below.",
+            Self::PauseFailed => "A job whose pause has failed can't be paused again. Let it finish, or cancel it.",
+            Self::ServiceSaysNo => {
+                "Dataflow does not report this job as pausable, most likely because an earlier pause failed. \
+                 Let it finish, or cancel it."
+            }
+        }
+    }
+}
+
+/// Why a limit can't be judged.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Gap {
+    Unread,
+    Untold,
+    NoFailureSeen,
+}
+
+impl Gap {
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::Unread => "The job's details have not been read yet.",
+            Self::Untold => "Dataflow does not say.",
+            Self::NoFailureSeen => "Dataflow does not say, and this browser has seen no pause of it fail.",
+        }
+    }
+}
+
+/// What the browser remembers that bears on the limits.
+#[derive(Debug, Clone, Copy)]
+pub struct Hindsight {
+    /// JSON omits `pausable` when it is false, so its absence means no only once it has been seen.
+    pub service_sends_pausable: bool,
+    pub saw_pause_fail: bool,
+}
+
+pub type Checklist = [(Limit, Verdict); 4];
+
+pub fn check(job: &Job, hindsight: Hindsight) -> Checklist {
+    let current = job.current_details().filter(|_| *job.state() == State::Running);
+    let service_verdict =
+        current.and_then(|details| details.pausable.or(hindsight.service_sends_pausable.then_some(false)));
+    let limits = [Limit::Batch, Limit::Shuffle, Limit::Option, Limit::NoFailedPause];
+    if service_verdict == Some(true) || job.state().group() == StateGroup::Paused {
+        return limits.map(|limit| (limit, Verdict::Met));
+    }
+
+    let judge = |fact: Option<bool>, obstacle| match fact {
+        Some(true) => Verdict::Met,
+        Some(false) => Verdict::Unmet(obstacle),
+        None if job.details().is_some() => Verdict::Unknown(Gap::Untold),
+        None => Verdict::Unknown(Gap::Unread),
+    };
+    let batch = judge(job.summary.kind.map(|kind| kind == Kind::Batch), Obstacle::Streaming);
+    let shuffle = judge(job.details().and_then(|details| details.uses_shuffle), Obstacle::NoShuffle);
+    let option = job.details().and_then(|details| details.option);
+    let option = judge(option.map(|option| option != PauseOption::Absent), Obstacle::NoOption);
+    let explained = [batch, shuffle, option].iter().any(|verdict| matches!(verdict, Verdict::Unmet(_)));
+    let no_failed_pause = if hindsight.saw_pause_fail {
+        Verdict::Unmet(Obstacle::PauseFailed)
+    } else if service_verdict == Some(false) && !explained {
+        Verdict::Unmet(Obstacle::ServiceSaysNo)
+    } else if job.current_details().is_none() {
+        Verdict::Unknown(Gap::Unread)
+    } else {
+        Verdict::Unknown(Gap::NoFailureSeen)
+    };
+    limits.map(|limit| (limit, [batch, shuffle, option, no_failed_pause][limit as usize]))
+}

@@ -1,0 +1,170 @@
+//! What a confirmation shows: the jobs to act on, frozen, and those left out.
+
+use chrono::TimeDelta;
+
+use crate::{
+    Action, Console, Job, JobKey, Time,
+    action::Blocked,
+    inspect::{Usage, later_twins},
+    job::Phase,
+    list::compare_urgency,
+    text,
+};
+
+/// A quarter of an hour of the update quota.
+pub const MAX_TARGETS: usize = 1000;
+/// How many skipped jobs are named for each reason. The rest are counted.
+const MAX_NAMED: usize = 200;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Target {
+    pub job: JobKey,
+    pub name: String,
+    pub phase: Phase,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Skipped {
+    pub reason: Blocked,
+    pub count: usize,
+    pub named: Vec<(JobKey, String)>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Plan {
+    pub action: Action,
+    /// In the order of sending.
+    targets: Vec<Target>,
+    pub skipped: Vec<Skipped>,
+}
+
+/// What confirming would bring about. It fills in while the dialog is open.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Forecast {
+    pub usage: Usage,
+    /// Targets whose metrics have not been read, or could not be.
+    pub usage_unread: usize,
+    pub accelerators: Vec<String>,
+    pub earliest_deadline: Option<Time>,
+    pub deadlines_unknown: usize,
+    /// Paused targets by name, each with a later job that may have redone its work.
+    pub relaunched: Vec<(String, Target)>,
+    /// A project's jobs are not all read, so a relaunch can't be ruled out.
+    pub relaunches_unchecked: bool,
+    /// Targets that have left the phase they were in, and will be skipped.
+    pub changed: usize,
+    pub quota_wait: TimeDelta,
+}
+
+impl Target {
+    fn of(job: &Job) -> Self {
+        Self { job: job.key.clone(), name: job.name().into(), phase: job.phase().clone() }
+    }
+}
+
+impl Plan {
+    pub(crate) fn new<'a>(
+        action: Action,
+        candidates: &mut dyn Iterator<Item = Result<&'a Job, (&'a JobKey, &'a str, Blocked)>>,
+    ) -> Self {
+        let mut jobs: Vec<&Job> = Vec::new();
+        let mut skipped: Vec<Skipped> = Vec::new();
+        for candidate in candidates {
+            match candidate {
+                Ok(job) if action == Action::Resume => {
+                    jobs.insert(jobs.partition_point(|earlier| compare_urgency(earlier, job).is_le()), job)
+                }
+                Ok(job) => jobs.push(job),
+                Err((key, name, reason)) => {
+                    let index = skipped.iter().position(|group| group.reason == reason).unwrap_or(skipped.len());
+                    if index == skipped.len() {
+                        skipped.push(Skipped { reason, count: 0, named: Vec::new() });
+                    }
+                    let group = &mut skipped[index];
+                    group.count += 1;
+                    if group.count <= MAX_NAMED {
+                        group.named.push((key.clone(), name.into()));
+                    }
+                }
+            }
+        }
+        Self { action, targets: jobs.into_iter().map(Target::of).collect(), skipped }
+    }
+
+    pub fn targets(&self) -> &[Target] {
+        &self.targets
+    }
+
+    /// "Pause 12 jobs". It begins like the button that opened the plan.
+    pub fn button_label(&self) -> String {
+        match (self.action, self.targets.len()) {
+            (action, 1) => format!("{} job", action.verb()),
+            (Action::Cancel, count) => format!("Cancel jobs ({})", text::number(count)),
+            (action, count) => format!("{} {}", action.verb(), text::count(count, "job")),
+        }
+    }
+
+    /// Why the plan can't be confirmed at all.
+    pub fn refusal(&self) -> Option<String> {
+        match self.targets.len() {
+            0 => Some(format!("There is nothing to {} here.", self.action.slug())),
+            1..=MAX_TARGETS => None,
+            _ => Some(format!("One run takes at most {}. Narrow the selection.", text::count(MAX_TARGETS, "job"))),
+        }
+    }
+
+    pub fn needs_typed_count(&self) -> bool {
+        self.action == Action::Cancel && self.targets.len() > 1
+    }
+
+    pub fn offers_trial(&self) -> bool {
+        self.action == Action::Resume && self.targets.len() > 1
+    }
+
+    pub fn accepts(&self, typed_count: &str) -> bool {
+        self.refusal().is_none()
+            && (!self.needs_typed_count() || typed_count.trim().replace(',', "").parse() == Ok(self.targets.len()))
+    }
+
+    pub(crate) fn needs_usage(&self) -> bool {
+        matches!(self.action, Action::Pause | Action::Cancel) && self.refusal().is_none()
+    }
+
+    pub fn forecast(&self, console: &Console) -> Forecast {
+        let jobs: Vec<&Job> = self
+            .targets
+            .iter()
+            .filter_map(|target| console.jobs().find(&target.job).filter(|job| *job.phase() == target.phase))
+            .collect();
+        let mut forecast = Forecast {
+            changed: self.targets.len() - jobs.len(),
+            quota_wait: console.quota_wait(jobs.len()),
+            ..Forecast::default()
+        };
+        for job in &jobs {
+            match job.usage() {
+                Some(usage) => forecast.usage = forecast.usage.plus(*usage),
+                None => forecast.usage_unread += 1,
+            }
+            for kind in job.details().iter().flat_map(|details| &details.accelerators) {
+                if !forecast.accelerators.contains(kind) {
+                    forecast.accelerators.push(kind.clone());
+                }
+            }
+            match job.deadline_if_paused_at(console.service_now()) {
+                Some(deadline) => {
+                    forecast.earliest_deadline =
+                        Some(forecast.earliest_deadline.map_or(deadline.at, |at| at.min(deadline.at)))
+                }
+                None => forecast.deadlines_unknown += 1,
+            }
+        }
+        if self.action == Action::Resume {
+            let twins = later_twins(&jobs, console.jobs().iter().map(|(_, job)| job));
+            forecast.relaunched =
+                twins.into_iter().map(|(first, later)| (first.name().into(), Target::of(later))).collect();
+            forecast.relaunches_unchecked = jobs.iter().any(|job| !console.has_read_all_of(job.key.project()));
+        }
+        forecast
+    }
+}

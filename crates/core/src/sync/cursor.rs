@@ -1,0 +1,36 @@
+//! A place in a list that comes in pages.
+
+use crate::api::{Fault, Problem};
+
+const MAX_PAGES: usize = 5000;
+
+#[derive(Debug, Clone, Default)]
+pub struct Cursor {
+    /// Every token so far. The last one is for the next page.
+    tokens: Vec<String>,
+}
+
+impl Cursor {
+    pub fn token(&self) -> Option<&str> {
+        self.tokens.last().map(String::as_str)
+    }
+
+    /// Tells whether there is another page. If not, or if the pages loop, it is back at the start.
+    pub fn advance(&mut self, next: Option<&str>) -> Result<bool, Problem> {
+        let mut tokens = std::mem::take(&mut self.tokens);
+        let Some(next) = next else { return Ok(false) };
+        if tokens.len() >= MAX_PAGES || tokens.iter().any(|earlier| earlier == next) {
+            return Err(Fault::EndlessPages.into());
+        }
+        tokens.push(next.into());
+        self.tokens = tokens;
+        Ok(true)
+    }
+
+    /// A page is asked for again after a failure, unless it is the token that the service refuses.
+    pub fn recover_from(&mut self, problem: &Problem) {
+        if problem.fault == Fault::Rejected {
+            self.tokens.clear();
+        }
+    }
+}
