@@ -1,0 +1,76 @@
+# Tools that the machine lacks are installed into .tools/ by scripts/tools.sh.
+
+export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin
+# .tools/rust exists only where rustup could not add the WebAssembly target. Native code never uses it.
+WASM := env PATH="$(CURDIR)/.tools/rust/bin:$(PATH)"
+PROGRAM := target/release/dataflow-console
+PAGE_SOURCES := index.html Trunk.toml Cargo.toml Cargo.lock $(shell find src style crates/core/src crates/core/Cargo.toml)
+SUITE := cargo test --package dataflow-console-tests --test
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml | head -1)
+PREFIX ?= $(HOME)/.cargo
+
+.PHONY: demo dev build test lint conformance test-deploy test-firefox bench screenshots package install tools
+.NOTPARALLEL:
+
+demo: build
+	$(PROGRAM) demo $(ARGS)
+
+dev: tools
+	cargo build --package dataflow-console
+	@echo "The console will be at http://127.0.0.1:8793/?project=shop-analytics,shop-ml,shop-billing"
+	target/debug/dataflow-console simulate & trap "kill $$!" EXIT; $(WASM) trunk serve --offline --dist target/dev-dist
+
+tools:
+	@scripts/tools.sh build
+
+dist/index.html: $(PAGE_SOURCES) | tools
+	$(WASM) cargo fetch --locked --quiet
+	$(WASM) trunk build --release --offline
+	gzip --best --keep --no-name dist/*.wasm dist/*.js dist/*.css
+
+build: dist/index.html
+	DATAFLOW_CONSOLE_DIST="$(CURDIR)/dist" cargo build --release --package dataflow-console
+
+test: build
+	@scripts/tools.sh browser
+	cargo test --workspace
+	$(SUITE) browser -- $(ONLY)
+
+lint: tools
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets --all-features -- -D warnings
+	$(WASM) cargo clippy --package dataflow-console-page --package dataflow-console-core --all-targets --target wasm32-unknown-unknown -- -D warnings
+
+# RECORDED is a folder of replies recorded from the real service.
+conformance: build
+	@scripts/tools.sh browser clients
+	$(SUITE) conformance
+	$(if $(RECORDED),RECORDED="$(abspath $(RECORDED))" $(SUITE) recorded,@echo "Recorded replies were not checked. Pass RECORDED=folder to check some.")
+
+test-deploy: build
+	@scripts/tools.sh browser deploy
+	$(SUITE) deploy
+
+test-firefox: build
+	@scripts/tools.sh firefox
+	TEST_BROWSER=firefox $(SUITE) browser -- main_path::
+
+bench: build
+	@scripts/tools.sh browser peers
+	cargo bench --package dataflow-console-tests --bench bench -- $(ONLY)
+
+screenshots: build
+	@scripts/tools.sh browser
+	$(SUITE) screenshots
+
+package: build
+	rm -rf target/package && mkdir -p target/package/dataflow-console target/package/dataflow-console-site
+	cp $(PROGRAM) LICENSE target/package/dataflow-console/
+	cp -R dist deploy LICENSE target/package/dataflow-console-site/
+	cd target/package && tar czf dataflow-console-$(VERSION)-$$(rustc --print host-tuple).tar.gz dataflow-console
+	cd target/package && tar czf dataflow-console-site-$(VERSION).tar.gz dataflow-console-site
+	@ls target/package/*.tar.gz
+
+install: build
+	install -d "$(PREFIX)/bin"
+	install $(PROGRAM) "$(PREFIX)/bin/"

@@ -1,0 +1,48 @@
+//! Keeps the keyboard's place while the page changes under it.
+
+use std::time::Duration;
+
+use leptos::prelude::{document, set_timeout};
+use wasm_bindgen::JsCast;
+use web_sys::{Element, FocusOptions, HtmlElement};
+
+/// Leptos redraws in microtasks, which all run before a timer does.
+pub fn after_redraw(task: impl FnOnce() + 'static) {
+    let task: Box<dyn FnOnce()> = Box::new(task);
+    set_timeout(task, Duration::ZERO);
+}
+
+pub fn by_id(id: &str) {
+    document().get_element_by_id(id).inspect(without_scrolling);
+}
+
+pub fn and_scroll_to(id: &str) {
+    document().get_element_by_id(id).inspect(with_scrolling);
+}
+
+pub fn with_scrolling(element: &Element) {
+    drop(element.unchecked_ref::<HtmlElement>().focus());
+}
+
+pub fn without_scrolling(element: &Element) {
+    let options = FocusOptions::new();
+    options.set_prevent_scroll(true);
+    drop(element.unchecked_ref::<HtmlElement>().focus_with_options(&options));
+}
+
+fn focused() -> Option<Element> {
+    document().active_element().filter(|element| element.tag_name() != "BODY")
+}
+
+/// An element that is moved or removed loses the focus. It gets it back; failing that its row's link
+/// does, or the main region.
+pub fn keep_across_redraw() {
+    let Some(element) = focused() else { return };
+    let row_link = element.closest("tr").ok().flatten().and_then(|row| row.query_selector("a").ok().flatten());
+    after_redraw(move || {
+        if focused().is_none() {
+            let heirs = [Some(element), row_link, document().get_element_by_id("main")];
+            heirs.into_iter().flatten().find(|heir| heir.is_connected()).inspect(without_scrolling);
+        }
+    });
+}

@@ -1,0 +1,10 @@
+//! Thin wrappers around the web APIs.
+
+pub mod clock;
+pub mod crash;
+pub mod focus;
+pub mod history;
+pub mod network;
+pub mod notifications;
+pub mod storage;
+pub mod tab;

@@ -1,0 +1,44 @@
+//! Keys for moving around. None of them acts on a job.
+
+use dataflow_console_core::list::Screen;
+use leptos::{ev, prelude::*};
+use web_sys::Element;
+
+use super::list;
+use crate::{app::App, browser::focus};
+
+pub const KEYS: [(&str, &str); 6] = [
+    ("/", "Search"),
+    ("j", "Next job"),
+    ("k", "Previous job"),
+    ("x", "Select the job; with Shift, a range"),
+    ("Enter", "Open the job"),
+    ("?", "This help"),
+];
+
+pub fn listen(app: App) {
+    window_event_listener(ev::keydown, move |event| {
+        let is_typing = event_target::<Element>(&event)
+            .closest("dialog, select, input:not([type=checkbox])")
+            .is_ok_and(|field| field.is_some());
+        if is_typing || event.ctrl_key() || event.meta_key() || event.alt_key() {
+            return;
+        }
+        let on_list = app.peek().address.screen == Screen::List;
+        match event.key().as_str() {
+            "?" => app.update(|model| model.is_help_open = model.console.plan().is_none()),
+            "/" => focus::and_scroll_to("search"),
+            key @ ("j" | "k") if on_list => {
+                app.update(|model| model.list.move_cursor(key == "j"));
+                focus::after_redraw(list::focus_cursor);
+            }
+            "x" | "X" if on_list => app.update(|model| {
+                if let Some(id) = model.list.cursor {
+                    model.list.toggle(id, event.shift_key());
+                }
+            }),
+            _ => return,
+        }
+        event.prevent_default();
+    });
+}
