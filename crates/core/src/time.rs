@@ -4,6 +4,9 @@ use chrono::{DateTime, TimeDelta, Utc};
 
 pub type Time = DateTime<Utc>;
 
+/// Even a hidden tab's timers fire once a minute, so a longer silence means that nothing was running.
+const SLEEP: TimeDelta = TimeDelta::minutes(3);
+
 /// Reads an RFC 3339 timestamp. The service writes the epoch for "not set".
 ///
 /// Only microseconds are kept, so that a time still equals itself after being stored.
@@ -18,13 +21,22 @@ pub struct Clock {
     now: Time,
     set_back: TimeDelta,
     skew: TimeDelta,
+    awake_since: Time,
 }
 
 impl Clock {
     pub fn advance(&mut self, wall: Time) {
         let jump_back = (self.now - (wall + self.set_back)).max(TimeDelta::zero());
         self.set_back += jump_back;
-        self.now = wall + self.set_back;
+        let before = std::mem::replace(&mut self.now, wall + self.set_back);
+        if self.now - before > SLEEP {
+            self.awake_since = self.now;
+        }
+    }
+
+    /// When the page opened, or the computer last woke up.
+    pub fn awake_since(&self) -> Time {
+        self.awake_since
     }
 
     /// For scheduling, and for the age of what was read.

@@ -273,8 +273,12 @@ impl Job {
     pub(crate) fn pause_duration(&self) -> Option<TimeDelta> {
         let option = self.options.iter().find(|option| option.split('=').next() == Some("pause_on_failure"))?;
         let value = option.rsplit(':').next().unwrap_or_default();
-        let days = value.strip_suffix('d').and_then(|days| days.parse().ok()).map(TimeDelta::days);
-        let hours = value.strip_suffix('h').and_then(|hours| hours.parse().ok()).map(TimeDelta::hours);
+        let days =
+            value.strip_suffix('d').and_then(|days| days.parse::<u8>().ok()).map(|days| TimeDelta::days(days.into()));
+        let hours = value
+            .strip_suffix('h')
+            .and_then(|hours| hours.parse::<u8>().ok())
+            .map(|hours| TimeDelta::hours(hours.into()));
         Some(days.or(hours).unwrap_or(TimeDelta::days(7)))
     }
 

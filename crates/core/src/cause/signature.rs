@@ -7,7 +7,7 @@ pub fn of(headline: &str, host: Option<&str>) -> String {
     for (index, word) in words.iter().enumerate() {
         let word = match authority(word) {
             Some(authority) => authority,
-            None if is_status_code(&words, index) || !is_value(word) => word,
+            None if is_status_code(&words, index) || is_domain(word) || !is_value(word) => word,
             None => "*",
         };
         if word != "*" || kept.last() != Some(&"*") {
@@ -67,13 +67,23 @@ fn authority(word: &str) -> Option<&str> {
     let has_ip = address.rsplit('/').next().is_some_and(is_ip);
     let is_name = address.starts_with(|c: char| c.is_ascii_lowercase())
         && address.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte))
-        && ![".java", ".py", ".go", ".csv", ".json", "id", "line", "row", "key", "offset"]
-            .iter()
-            .any(|end| address.ends_with(end));
+        && !is_file(address)
+        && !(["line", "row", "key", "offset", "id"].contains(&address) || address.ends_with("Id"));
     match port {
         Some(port) => (is_number(port) && (has_ip || is_name)).then_some(word),
         None => has_ip.then_some(word),
     }
+}
+
+fn is_file(word: &str) -> bool {
+    let endings = ["java", "py", "go", "csv", "json", "jsonl", "avro", "parquet", "txt", "gz", "tmp", "jpg", "png"];
+    word.rsplit_once('.').is_some_and(|(_, ending)| endings.contains(&ending))
+}
+
+fn is_domain(word: &str) -> bool {
+    word.rsplit_once('.').is_some_and(|(_, top)| top.bytes().all(|byte| byte.is_ascii_lowercase()))
+        && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte))
+        && !is_file(word)
 }
 
 fn is_status_code(words: &[&str], index: usize) -> bool {

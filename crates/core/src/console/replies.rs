@@ -7,7 +7,7 @@ use crate::{
     inspect::{Inspection, Message, Usage},
     memory::Switch,
     run::UNBROKEN_WATCH,
-    sync::{Project, Read, Source, Stamp},
+    sync::{Pages, Project, Read, Source, Stamp},
 };
 
 impl Console {
@@ -32,7 +32,7 @@ impl Console {
                     .and_then(|body| self.absorb(&read, &body, stamp))
                     .or_else(|problem| self.recover(&read, problem))
                 {
-                    Ok(()) => self.pacing.succeeded(&read),
+                    Ok(pages) => self.pacing.succeeded(&read, pages),
                     Err(problem) => self.pacing.failed(read, problem, now, &mut self.rng),
                 }
                 self.note_transitions();
@@ -40,15 +40,15 @@ impl Console {
         }
     }
 
-    fn absorb(&mut self, read: &Read, body: &str, stamp: Stamp) -> Result<(), Problem> {
+    fn absorb(&mut self, read: &Read, body: &str, stamp: Stamp) -> Result<Pages, Problem> {
         let project = self.projects.iter_mut().find(|project| project.id == *read.project());
         match (read, project) {
             (_, None) => {}
-            (Read::Head(_), Some(project)) => project.absorb_head(&wire::parse(body)?, stamp, &mut self.jobs)?,
-            (Read::History(_), Some(project)) => project.absorb_history(&wire::parse(body)?, stamp, &mut self.jobs)?,
+            (Read::Head(_), Some(project)) => return project.absorb_head(&wire::parse(body)?, stamp, &mut self.jobs),
+            (Read::History(_), Some(project)) => return project.absorb_history(&wire::parse(body)?, stamp, &mut self.jobs),
             (Read::Status(key), _) => self.absorb_job(key, &wire::parse(body)?, stamp)?,
             (Read::Details(key), _) => self.absorb_details(key, &wire::parse(body)?, stamp)?,
-            (Read::Diagnosis(key), _) => self.absorb_evidence(key, &wire::parse(body)?)?,
+            (Read::Diagnosis(key), _) => return self.absorb_evidence(key, &wire::parse(body)?),
             (Read::Usage(key), _) => self.set_usage(key, Usage::read(&wire::parse(body)?), stamp.sent),
             (Read::Stages(key), _) => {
                 let job = wire::parse(body)?;
@@ -66,15 +66,15 @@ impl Console {
             (Read::Feed(key), _) => {
                 let service_sent = self.clock.to_service(stamp.sent);
                 if let Some(inspection) = self.inspection_of(key) {
-                    inspection.feed.absorb(&wire::parse(body)?, stamp.sent, service_sent)?;
+                    return inspection.feed.absorb(&wire::parse(body)?, stamp.sent, service_sent);
                 }
             }
         }
-        Ok(())
+        Ok(Pages::Done)
     }
 
     /// Some failures have an answer. The others are passed on, to be shown and retried.
-    fn recover(&mut self, read: &Read, problem: Problem) -> Result<(), Problem> {
+    fn recover(&mut self, read: &Read, problem: Problem) -> Result<Pages, Problem> {
         let project = self.projects.iter_mut().find(|project| project.id == *read.project());
         match (read, problem.fault) {
             (Read::Head(_), _) => project.into_iter().for_each(Project::head_failed),
@@ -82,18 +82,18 @@ impl Console {
             // The full view of a job whose launch failed is refused, but the plain one works.
             (Read::Details(key), Fault::Rejected | Fault::TooLarge) if !self.refuses_full_view.contains(key) => {
                 self.refuses_full_view.push(key.clone());
-                return Ok(());
+                return Ok(Pages::Done);
             }
             (Read::Status(key) | Read::Details(key), Fault::NotFound)
                 if self.jobs.find(key).is_some_and(|job| job.is_in_doubt()) =>
             {
                 self.jobs.remove_where(&|job| job.key == *key);
-                return Ok(());
+                return Ok(Pages::Done);
             }
             // Stages are shown by their numbers then.
             (Read::StageSteps(key), Fault::Rejected | Fault::TooLarge) => {
                 self.inspection_of(key).into_iter().for_each(|inspection| inspection.stage_steps = Some(Vec::new()));
-                return Ok(());
+                return Ok(Pages::Done);
             }
             (Read::Diagnosis(key), _) => {
                 self.inquiries.get_mut(key).into_iter().for_each(|inquiry| inquiry.cursor.recover_from(&problem))
@@ -145,19 +145,20 @@ impl Console {
         Ok(())
     }
 
-    fn absorb_evidence(&mut self, key: &JobKey, page: &wire::Page) -> Result<(), Problem> {
-        let Some(mut inquiry) = self.inquiries.remove(key) else { return Ok(()) };
+    fn absorb_evidence(&mut self, key: &JobKey, page: &wire::Page) -> Result<Pages, Problem> {
+        let Some(mut inquiry) = self.inquiries.remove(key) else { return Ok(Pages::Done) };
         let (messages, unreadable) = page.items::<wire::Message>();
         for message in messages {
             inquiry.evidence.add(&Message::from(message));
         }
         inquiry.evidence.unreadable += unreadable;
-        if inquiry.cursor.advance(page.next_token())? {
+        let pages = inquiry.cursor.advance(page.next_token())?;
+        if pages == Pages::More {
             self.inquiries.insert(key.clone(), inquiry);
         } else if let Some(job) = self.jobs.edit(key).filter(|job| *job.phase() == inquiry.phase) {
             job.findings_mut().diagnosis = Some(inquiry.evidence.conclude());
         }
-        Ok(())
+        Ok(pages)
     }
 
     fn set_usage(&mut self, key: &JobKey, usage: Usage, read_at: Time) {

@@ -11,7 +11,7 @@ use chrono::TimeDelta;
 use crate::{
     Time,
     api::{Problem, Url, wire},
-    sync::Cursor,
+    sync::{Cursor, Pages},
     time,
 };
 
@@ -95,7 +95,7 @@ impl Feed {
         Url::messages(job, Importance::Debug.api_name(), self.since, self.cursor.token())
     }
 
-    pub(crate) fn absorb(&mut self, page: &wire::Page, sent: Time, service_sent: Time) -> Result<(), Problem> {
+    pub(crate) fn absorb(&mut self, page: &wire::Page, sent: Time, service_sent: Time) -> Result<Pages, Problem> {
         let (messages, unreadable) = page.items::<wire::Message>();
         self.unreadable = self.unreadable.max(unreadable);
         for message in messages.into_iter().map(Message::from) {
@@ -108,11 +108,12 @@ impl Feed {
             self.seen.remove(&oldest.fingerprint);
             self.dropped += 1;
         }
-        if !self.cursor.advance(page.next_token())? {
+        let pages = self.cursor.advance(page.next_token())?;
+        if pages == Pages::Done {
             self.read_at = Some(sent);
             self.since = self.messages.back().and_then(|last| last.time).map(|last| last.min(service_sent - LATENESS));
         }
-        Ok(())
+        Ok(pages)
     }
 }
 

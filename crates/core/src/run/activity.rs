@@ -58,9 +58,8 @@ impl Activity {
 
     pub fn stop(&mut self, id: RunId) {
         self.change(&mut |run| {
-            if run.id == id && run.is_own {
-                run.end_waiting(Outcome::NotSent, "You stopped the run.");
-                run.entries.iter_mut().for_each(Entry::forbid_resending);
+            if run.id == id {
+                run.stop("You stopped the run.");
             }
         });
     }
@@ -103,6 +102,10 @@ impl Activity {
     pub fn follow(&mut self, jobs: &Jobs, clock: &Clock) -> Vec<JobKey> {
         let mut failed_pauses = Vec::new();
         self.change(&mut |run| {
+            // What was confirmed before the lid closed may be the wrong thing to do hours later.
+            if run.started < clock.awake_since() {
+                run.stop("The computer slept, so the run stopped.");
+            }
             for entry in run.entries.iter_mut().filter(|entry| entry.is_watched(run.trial.is_some(), clock.now())) {
                 entry.follow(run.action, jobs.find(&entry.job), clock);
                 if entry.step == Step::Ended(Outcome::PauseFailed) {
@@ -125,7 +128,7 @@ impl Activity {
         let mut quota = std::mem::take(&mut self.quota);
         self.change(&mut |run| {
             while run.is_own
-                && run.review_resumes(jobs, messages_failed)
+                && run.review_resumes(jobs, messages_failed, now)
                 && quota.in_flight() < CONCURRENT_UPDATES
                 && quota.has_room(now)
             {

@@ -54,8 +54,6 @@ pub(super) struct Unsaved {
     pub saw_pausing: bool,
     pub gave_up: bool,
     pub is_stopped: bool,
-    /// When this page took over following it.
-    pub adopted: Option<Time>,
     /// When it was first seen running after a resume.
     pub resumed: Option<Time>,
     /// Nothing goes on until the job has been read at or after this time.
@@ -135,7 +133,6 @@ impl Entry {
         self.sent = self.sent.filter(|sent| sent.timestamp() > 0 && *sent - now < TimeDelta::days(365));
         if matches!(self.step, Step::Sending | Step::InDoubt | Step::Following) {
             self.step = if self.sent.is_some() { Step::Following } else { Step::Ended(Outcome::Unseen) };
-            self.unsaved.adopted = Some(now);
         }
     }
 }

@@ -38,7 +38,7 @@ impl Entry {
         let job = job.filter(|job| job.confirmed_at > sent);
         let last_seen = self.unsaved.observed.unwrap_or(sent).max(sent);
         let Some(job) = job.filter(|job| job.confirmed_at > last_seen || self.unsaved.observed.is_none()) else {
-            let waiting_since = last_seen.max(self.unsaved.adopted.unwrap_or(sent));
+            let waiting_since = last_seen.max(clock.awake_since());
             if now - waiting_since > WAIT_FOR_READ && matches!(self.step, Step::Following | Step::InDoubt) {
                 self.end(Outcome::Unseen, "The job could not be read.");
             }

@@ -108,6 +108,14 @@ impl Run {
         counts.iter().map(|(label, count)| format!("{} {label}", text::number(*count))).collect::<Vec<_>>().join(", ")
     }
 
+    /// Nothing more is sent, not even an update whose reply was lost.
+    fn stop(&mut self, reason: &str) {
+        if self.is_own {
+            self.end_waiting(Outcome::NotSent, reason);
+            self.entries.iter_mut().for_each(Entry::forbid_resending);
+        }
+    }
+
     /// Ends every entry that has not been sent.
     fn end_waiting(&mut self, outcome: Outcome, detail: &str) {
         for entry in self.entries.iter_mut().filter(|entry| entry.step == Step::Waiting) {

@@ -22,7 +22,7 @@ impl Run {
     }
 
     /// Whether the resumes not yet sent may go. Holds them back for good once one has gone wrong.
-    pub(super) fn review_resumes(&mut self, jobs: &Jobs, messages_failed: &dyn Fn(&Job) -> bool) -> bool {
+    pub(super) fn review_resumes(&mut self, jobs: &Jobs, messages_failed: &dyn Fn(&Job) -> bool, now: Time) -> bool {
         if self.action != Action::Resume || !self.entries.iter().any(|entry| entry.step == Step::Waiting) {
             self.trial = None;
             return true;
@@ -36,6 +36,11 @@ impl Run {
                 Step::Ended(Outcome::Resumed) if jobs.find(&entry.job).is_some_and(has_passed) => self.trial = None,
                 Step::Ended(outcome) if outcome != Outcome::Resumed => {
                     let reason = format!("The first job, {}, did not stay running.", entry.name);
+                    self.end_waiting(Outcome::HeldBack, &reason);
+                    return false;
+                }
+                _ if end.is_some_and(|end| now - end > WAIT_FOR_READ) => {
+                    let reason = format!("The first job, {}, was not seen running when its time was up.", entry.name);
                     self.end_waiting(Outcome::HeldBack, &reason);
                     return false;
                 }

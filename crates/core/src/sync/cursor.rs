@@ -4,6 +4,12 @@ use crate::api::{Fault, Problem};
 
 const MAX_PAGES: usize = 5000;
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pages {
+    More,
+    Done,
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Cursor {
     /// Every token so far. The last one is for the next page.
@@ -15,16 +21,16 @@ impl Cursor {
         self.tokens.last().map(String::as_str)
     }
 
-    /// Tells whether there is another page. If not, or if the pages loop, it is back at the start.
-    pub fn advance(&mut self, next: Option<&str>) -> Result<bool, Problem> {
+    /// After the last page, or if the pages loop, the cursor is back at the start.
+    pub fn advance(&mut self, next: Option<&str>) -> Result<Pages, Problem> {
         let mut tokens = std::mem::take(&mut self.tokens);
-        let Some(next) = next else { return Ok(false) };
+        let Some(next) = next else { return Ok(Pages::Done) };
         if tokens.len() >= MAX_PAGES || tokens.iter().any(|earlier| earlier == next) {
             return Err(Fault::EndlessPages.into());
         }
         tokens.push(next.into());
         self.tokens = tokens;
-        Ok(true)
+        Ok(Pages::More)
     }
 
     /// A page is asked for again after a failure, unless it is the token that the service refuses.

@@ -5,7 +5,7 @@ mod pacing;
 mod project;
 mod store;
 
-pub(crate) use cursor::Cursor;
+pub(crate) use cursor::{Cursor, Pages};
 pub(crate) use pacing::{Pacing, Read, backoff};
 pub(crate) use project::{Project, Stamp};
 pub(crate) use store::Source;

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use chrono::TimeDelta;
 use fastrand::Rng;
 
+use super::Pages;
 use crate::{
     JobKey, ProjectId, Time,
     api::{Fault, Problem},
@@ -86,8 +87,13 @@ impl Pacing {
         self.setback(read).is_none_or(|setback| now >= setback.retry_at)
     }
 
-    pub fn succeeded(&mut self, read: &Read) {
-        self.setbacks.remove(read);
+    pub fn succeeded(&mut self, read: &Read, pages: Pages) {
+        // After a failure that led back to the first page, only reaching the last one shows that it is over.
+        let began_again = matches!(read, Read::Head(_))
+            || self.problem(read).is_some_and(|problem| matches!(problem.fault, Fault::EndlessPages | Fault::Rejected));
+        if pages == Pages::Done || !began_again {
+            self.setbacks.remove(read);
+        }
         self.over_quota = None;
     }
 

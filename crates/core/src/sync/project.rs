@@ -9,7 +9,7 @@
 
 use chrono::TimeDelta;
 
-use super::{Cursor, Jobs, Source};
+use super::{Cursor, Jobs, Pages, Source};
 use crate::{
     ProjectId, State, Time,
     api::{Problem, RequestId, Url, wire},
@@ -132,6 +132,10 @@ impl Project {
         regions
     }
 
+    pub fn missed_in_last_refresh(&self, region: &str) -> bool {
+        self.last_head.iter().flat_map(|sweep| &sweep.failed_regions).any(|failed| failed == region)
+    }
+
     /// Rows that could not be read. The history includes the head, so the two are not added.
     pub fn unreadable(&self) -> usize {
         [&self.last_head, &self.last_history].into_iter().flatten().map(|sweep| sweep.unreadable).max().unwrap_or(0)
@@ -169,13 +173,13 @@ impl Project {
         self.history.cursor.recover_from(problem);
     }
 
-    pub fn absorb_head(&mut self, page: &wire::Page, stamp: Stamp, jobs: &mut Jobs) -> Result<(), Problem> {
+    pub fn absorb_head(&mut self, page: &wire::Page, stamp: Stamp, jobs: &mut Jobs) -> Result<Pages, Problem> {
         let last_end = self.head.absorb(&self.id, page, stamp, Source::Head, jobs);
-        let has_more = self.head.cursor.advance(page.next_token())?;
+        let has_more = self.head.cursor.advance(page.next_token())? == Pages::More;
         let seen_before = self.last_head.as_ref().and_then(|sweep| sweep.newest_end);
         let has_caught_up = last_end.is_some_and(|end| seen_before.is_none_or(|seen| end <= seen));
         if has_more && !has_caught_up {
-            return Ok(());
+            return Ok(Pages::More);
         }
 
         let sweep = std::mem::take(&mut self.head);
@@ -197,7 +201,7 @@ impl Project {
             // The first refresh is also the start of the first pass over the history.
             (self.history, self.history_settles) = (sweep, true);
         }
-        Ok(())
+        Ok(Pages::Done)
     }
 
     /// `earlier` is the refresh before, unless this one read the whole list.
@@ -223,15 +227,16 @@ impl Project {
         self.head_size = (live + FIRST_PAGE / 2).clamp(FIRST_PAGE, FULL_PAGE);
     }
 
-    pub fn absorb_history(&mut self, page: &wire::Page, stamp: Stamp, jobs: &mut Jobs) -> Result<(), Problem> {
+    pub fn absorb_history(&mut self, page: &wire::Page, stamp: Stamp, jobs: &mut Jobs) -> Result<Pages, Problem> {
         self.history_settles |= self.history.cursor.token().is_none();
         self.history_read_at = stamp.sent;
         self.history.absorb(&self.id, page, stamp, Source::History, jobs);
-        if !self.history.cursor.advance(page.next_token())? {
+        let pages = self.history.cursor.advance(page.next_token())?;
+        if pages == Pages::Done {
             let sweep = std::mem::take(&mut self.history);
             self.finish_history(sweep, self.history_settles, jobs);
         }
-        Ok(())
+        Ok(pages)
     }
 
     fn finish_history(&mut self, sweep: Sweep, settles: bool, jobs: &mut Jobs) {

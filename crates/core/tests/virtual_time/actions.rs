@@ -1,0 +1,200 @@
+//! One action on one job, followed to its real end.
+
+use dataflow_console_core::{Action::*, run::Outcome};
+use dataflow_simulator::{Event, Fault, Job, OnPause, OnResume, Response, SendsPausable, Shortage, State, traces};
+
+use crate::world::*;
+
+#[test]
+fn each_action_sends_one_exact_request_to_the_jobs_own_region() {
+    let cases = [
+        (Pause, Job::running("j1"), "PAUSING", "1 paused"),
+        (Resume, Job::paused("j1"), "RUNNING", "1 resumed"),
+        (Drain, Job::streaming("j1"), "DRAINED", "1 drained"),
+        (Cancel, Job::running("j1"), "CANCELLED", "1 cancelled"),
+        (Cancel, Job::paused("j1"), "CANCELLED", "1 cancelled"),
+        (Cancel, Job::running("j1").in_state(State::Pausing, seconds(0)), "CANCELLED", "1 cancelled"),
+    ];
+    for (action, job, requested, tally) in cases {
+        let mut world = World::with([job.at("demo", "asia-east1")]);
+        let run = world.act(action, "j1");
+        assert_eq!(world.console.confirm("1", None), None, "a second click has nothing to confirm");
+        assert_eq!(world.finish(run), tally);
+        let expected = (
+            "/v1b3/projects/demo/locations/asia-east1/jobs/j1".into(),
+            format!(r#"{{"requestedState":"JOB_STATE_{requested}"}}"#),
+        );
+        assert_eq!(world.service.updates(), [expected]);
+        assert_eq!(world.calls("/locations/"), world.calls("/locations/asia-east1/"));
+    }
+}
+
+#[test]
+fn a_change_to_a_job_just_acted_on_shows_within_two_seconds() {
+    let mut world = World::with([Job::running("j1")]);
+    world.act(Pause, "j1");
+    world.until(seconds(10), |world| world.service.job("j1").state == State::Paused);
+    assert!(world.until(seconds(10), |world| world.state("j1") == "Paused") < seconds(2));
+}
+
+#[test]
+fn a_pause_can_end_in_other_ways() {
+    let mut world = World::with([
+        Job::running("done").with(|job| job.on_pause = OnPause::Finishes),
+        Job::running("failed"),
+        Job::running("cancelled"),
+    ]);
+    let run = world.act_on_all(Pause);
+    world.pass(seconds(2));
+    world.service.happen("failed", Event::Becomes(State::Failed));
+    world.service.request("cancelled", State::Cancelled).unwrap();
+    world.finish(run);
+    assert_eq!(world.progress(run, "done"), "Finished before it could pause.");
+    assert_eq!(world.outcome(run, "failed"), Some(Outcome::Failed));
+    assert_eq!(world.outcome(run, "cancelled"), Some(Outcome::CancelledInstead));
+}
+
+#[test]
+fn a_failed_pause_is_remembered_after_a_reload_even_if_pausing_was_too_short_to_see() {
+    for transition in [seconds(4), seconds(0)] {
+        let mut service = service([Job::running("j1").with(|job| job.on_pause = OnPause::Fails)]);
+        (service.settings.sends_pausable, service.settings.transition) = (SendsPausable::Never, transition);
+        let mut world = World::open(service, "?project=demo");
+        let run = world.act(Pause, "j1");
+        assert_eq!(world.finish(run), "1 failed to pause");
+        world.reload();
+        world.pass(seconds(3));
+        assert_eq!(world.remark("j1"), "Can't pause: an earlier pause failed");
+    }
+}
+
+#[test]
+fn a_pause_and_a_resume_while_the_laptop_slept_is_not_taken_for_a_failed_pause() {
+    let mut service = service([Job::running("j1")]);
+    service.settings.sends_pausable = SendsPausable::Never;
+    let mut world = World::open(service, "?project=demo");
+    let run = world.act(Pause, "j1");
+    world.until(seconds(5), |world| world.state("j1") == "Pausing");
+    world.sleep(minutes(10));
+    world.service.request("j1", State::Running).unwrap();
+    world.sleep(minutes(10));
+    world.pass(seconds(5));
+    assert_eq!(world.outcome(run, "j1"), Some(Outcome::Unseen));
+    assert_eq!(world.actions("j1"), [Pause, Cancel]);
+}
+
+#[test]
+fn a_pause_that_ended_while_the_laptop_slept_is_known_by_its_time() {
+    let mut world = World::with([Job::running("j1")]);
+    let run = world.act(Pause, "j1");
+    world.pass(seconds(1));
+    world.sleep(hours(8));
+    world.pass(seconds(5));
+    assert_eq!(world.tally(run), "1 paused");
+}
+
+#[test]
+fn an_update_with_no_effect_is_never_reported_as_done_and_may_be_tried_again() {
+    for job in [Job::running("j1"), Job::paused("j1")] {
+        let mut world = World::with([job.with(|job| job.ignores_updates = true)]);
+        let (run, state) = (world.act(Cancel, "j1"), world.state("j1").to_owned());
+        world.pass(seconds(30));
+        assert_eq!(world.progress(run, "j1"), format!("Cancel requested. State: {state}."));
+        assert_eq!(world.actions("j1"), []);
+        assert_eq!(world.finish(run), "1 with no effect yet");
+        assert!(world.actions("j1").contains(&Cancel));
+        assert_eq!(world.updated(), ["j1"]);
+
+        world.service.happen("j1", Event::Becomes(State::Cancelled));
+        world.pass(seconds(15));
+        assert_eq!(world.tally(run), "1 cancelled");
+    }
+}
+
+#[test]
+fn a_slow_cancel_is_followed_to_its_end_and_a_late_one_ends_done() {
+    let mut service = service([Job::running("slow"), Job::running("late")]);
+    service.settings.transition = seconds(240);
+    let mut world = World::open(service, "?project=demo");
+    let run = world.act_on_all(Cancel);
+    world.pass(seconds(200));
+    assert_eq!((world.state("slow"), world.tally(run).as_str()), ("Cancelling", "2 under way"));
+    assert_eq!(world.rows("q=state:live").len(), 2);
+    world.service.happen("late", Event::Becomes(State::Done));
+    world.finish(run);
+    assert_eq!(world.outcome(run, "slow"), Some(Outcome::Cancelled));
+    assert_eq!(world.progress(run, "late"), "Finished before it could cancel.");
+    assert_eq!(world.updated().len(), 2);
+}
+
+#[test]
+fn a_refusal_shows_the_services_message() {
+    let mut world = World::with([Job::running("j1").in_state(State::Pending, seconds(5))]);
+    let run = world.act(Cancel, "j1");
+    assert_eq!(world.finish(run), "1 refused");
+    assert!(world.progress(run, "j1").contains("it is not yet ready"));
+
+    world.service.fail_always("PUT", Fault::Reply(Response::error(403, "No permission")));
+    let run = world.act(Cancel, "j1");
+    world.finish(run);
+    assert!(world.progress(run, "j1").contains("roles/dataflow.developer on demo"));
+}
+
+#[test]
+fn a_resumed_job_that_then_fails_or_pauses_again_changes_its_outcome() {
+    let error = traces::python_bad_record("x");
+    let mut world = World::with([
+        Job::paused("short").with(|job| job.on_resume = OnResume::RunsShort(Shortage::Stockout)),
+        Job::paused("again").after_failing(&error).with(|job| job.on_resume = OnResume::Hits(error.clone())),
+    ]);
+    let run = world.act_on_all(Resume);
+    assert_eq!(world.finish(run), "2 resumed");
+    world.pass(seconds(40));
+    assert!(world.progress(run, "short").contains("ZONE_RESOURCE_POOL_EXHAUSTED"));
+    assert_eq!(
+        world.progress(run, "again"),
+        "Resumed, then paused again. ValueError: could not convert string to float: 'x'"
+    );
+}
+
+#[test]
+fn after_a_lost_reply_the_job_is_read_and_the_update_sent_again_only_if_it_had_no_effect() {
+    let bad_gateway = Response::html(502, "<h1>Bad Gateway</h1>");
+    let never = Response { delay: None, ..bad_gateway.clone() };
+    let cases = [
+        (Fault::ReplyAfterEffect(bad_gateway.clone()), 1),
+        (Fault::ReplyAfterEffect(never), 1),
+        (Fault::Reply(bad_gateway), 2),
+        (Fault::Hang, 2),
+    ];
+    for (fault, sent) in cases {
+        let mut world = World::with([Job::running("j1")]);
+        world.service.fail(1, "PUT", fault.clone());
+        let run = world.act(Pause, "j1");
+        assert_eq!((world.finish(run).as_str(), world.updated().len()), ("1 paused", sent), "{fault:?}");
+    }
+}
+
+#[test]
+fn an_update_that_is_always_lost_is_given_up_after_three_tries() {
+    let mut world = World::with([Job::running("j1")]);
+    world.service.fail_always("PUT", Fault::Reply(Response::error(503, "Try later")));
+    let run = world.act(Pause, "j1");
+    assert_eq!((world.finish(run).as_str(), world.updated().len()), ("1 refused", 3));
+}
+
+#[test]
+fn an_update_that_meets_an_expired_sign_in_is_never_replayed() {
+    let mut world = World::with([Job::running("j1")]);
+    world.service.fail(1, "PUT", Fault::Reply(Response::html(401, "Invalid IAP credentials: empty token")));
+    let run = world.act(Pause, "j1");
+    world.finish(run);
+    assert_eq!(
+        world.progress(run, "j1"),
+        "The pause was not applied. Your sign-in has expired. Sign in again to go on."
+    );
+    assert!(world.console.notices(&world.address.projects)[0].needs_sign_in);
+    world.reload();
+    world.pass(minutes(5));
+    assert_eq!((world.updated().len(), world.state("j1")), (1, "Running"));
+}

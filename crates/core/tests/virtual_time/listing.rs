@@ -1,0 +1,185 @@
+//! What the list shows: odd replies, search, sorting and selection.
+
+use dataflow_console_core::{
+    Action::*,
+    list::{Address, Selection},
+    sync::MAX_JOBS,
+};
+use dataflow_simulator::{Event, Fault, Job, Response, State, scenario};
+use serde_json::{Value, json};
+
+use crate::world::*;
+
+fn answering(list: Value) -> World {
+    let mut service = service([Job::running("elsewhere").at("other", "us-east1")]);
+    service.fail_always("demo/jobs:aggregated", Fault::Reply(Response::json(200, list)));
+    service.fail_always("demo/locations", Fault::Hang);
+    World::open(service, "?project=demo&project=other")
+}
+
+#[test]
+fn a_project_with_no_jobs_is_no_error_and_others_still_list() {
+    let mut world = answering(json!({}));
+    assert_eq!((world.rows(""), world.notices()), (vec!["elsewhere".into()], String::new()));
+}
+
+#[test]
+fn a_job_with_no_type_is_not_taken_for_batch_and_gains_its_actions_later() {
+    let mut world = World::with([Job::streaming("j1").in_state(State::Queued, seconds(5))]);
+    assert_eq!((world.job("j1").summary.kind, world.rows("type=batch").len()), (None, 0));
+    world.service.happen("j1", Event::Becomes(State::Running));
+    world.pass(seconds(15));
+    assert_eq!(world.actions("j1"), [Drain, Cancel]);
+}
+
+#[test]
+fn unknown_states_keep_their_name_and_count_as_live_and_a_missing_region_is_never_guessed() {
+    let mut world = answering(json!({"jobs": [
+        {"id": "j1", "currentState": "JOB_STATE_RESOURCE_CLEANING_UP"},
+        {"id": "j2", "currentState": "JOB_STATE_FUTURE_THING"},
+        {"id": "j3", "location": "europe-west1", "name": null},
+    ]}));
+    assert_eq!(["j1", "j2", "j3"].map(|id| world.state(id)), ["Cleaning up", "JOB_STATE_FUTURE_THING", "Unknown"]);
+    assert_eq!(world.rows("state=other-live").len(), 3);
+    assert_eq!((world.actions("j2"), world.calls("/j2")), (vec![], 0));
+    assert_eq!(world.calls("demo/jobs?"), 0);
+}
+
+#[test]
+fn unreadable_rows_are_counted() {
+    let mut world = answering(
+        json!({"jobs": [{"id": 7}, {"name": "no-id"}, {"id": "../x", "location": "a"}, "text", {"id": "j1", "location": "a"}]}),
+    );
+    assert_eq!(world.rows("q=project:demo"), ["j1"]);
+    assert!(world.notices().contains("4 jobs came in a form that the console can't read"));
+}
+
+#[test]
+fn an_empty_page_with_a_token_is_followed() {
+    let mut service = service([Job::paused("j1")]);
+    service.fail(1, "jobs:aggregated", Fault::Reply(Response::json(200, json!({"nextPageToken": "at+/0=="}))));
+    assert_eq!(World::open(service, "?project=demo").rows(""), ["j1"]);
+}
+
+#[test]
+fn twins_are_told_apart_by_id() {
+    let mut world = World::with([
+        Job::running("j1").named("orders").in_state(State::Done, hours(1)),
+        Job::running("j2").named("orders"),
+    ]);
+    let run = world.act_on_all(Cancel);
+    world.finish(run);
+    assert_eq!(world.updated(), ["j2"]);
+}
+
+#[test]
+fn search_takes_words_and_qualifiers_in_any_case() {
+    let jobs = [
+        Job::running("a").named("orders-export").labelled("priority", "low"),
+        Job::paused("b").named("orders-rollup").at("demo", "europe-west12").labelled("priority", "lower"),
+        Job::running("c").named("clicks").at("demo-2", "us-east1"),
+        Job::running("d").named("orders-old").in_state(State::Cancelled, hours(1)),
+    ];
+    let mut world = World::open(service(jobs), "?project=demo,demo-2");
+    let cases: [(&str, &[&str]); 12] = [
+        ("  ORDERS  export ", &["a"]),
+        ("Label:Priority=LOW", &["a"]),
+        ("label: priority", &["b", "a"]),
+        ("label:priority=\"low\"", &["a"]),
+        ("region:europe-west1 state:live", &["a"]),
+        ("region:europe state:JOB_STATE_PAUSED", &["b"]),
+        ("project:demo state:running", &["a"]),
+        ("state:canceled,paused", &["b", "d"]),
+        ("us-east", &["c"]),
+        (
+            "https://console.cloud.google.com/dataflow/jobs/us-east1/c;step=;mainTab=JOB_GRAPH?authuser=1&project=demo-2#x",
+            &["c"],
+        ),
+        ("https://console.cloud.google.com/dataflow/jobsDetail/locations/europe-west1/jobs/a?project=demo", &["a"]),
+        ("state:sleepy", &[]),
+    ];
+    for (text, expected) in cases {
+        let query: String = form_urlencoded::Serializer::new(String::new()).append_pair("q", text).finish();
+        assert_eq!(world.rows(&query), expected, "{text}");
+    }
+    assert!(
+        world
+            .console
+            .listing(&Address::parse("project=demo&q=state:sleepy"))
+            .search
+            .complaint
+            .unwrap()
+            .contains("is not a state")
+    );
+    assert_eq!(world.console.listing(&Address::parse("project=demo&q=label:priority=low")).labels_unread, [0, 1]);
+}
+
+#[test]
+fn sort_orders_kept_up_while_jobs_change_equal_those_of_a_fresh_page() {
+    let mut world = World::open(scenario::generated(start(), 2, 400, 7), "?project=project-1,project-2");
+    world.listing();
+    let live: Vec<String> = world.console.jobs().live().map(|job| job.key.id().into()).collect();
+    for (id, state) in live.iter().zip([State::Paused, State::Done, State::Running, State::Failed].into_iter().cycle())
+    {
+        world.service.happen(id, Event::Becomes(state));
+        world.pass(seconds(3));
+        world.listing();
+    }
+    world.pass(seconds(15));
+    let sorts = ["", "sort=name", "sort=state&order=desc", "sort=project", "sort=age"];
+    let kept_up = sorts.map(|sort| world.rows(sort));
+    world.reload();
+    world.pass(seconds(5));
+    assert_eq!(sorts.map(|sort| world.rows(sort)), kept_up);
+    assert!(kept_up[1].iter().map(|id| &world.service.job(id).name).is_sorted());
+}
+
+#[test]
+fn selection_follows_the_job_takes_ranges_and_drops_what_leaves_the_filter() {
+    let mut world = World::open(service(numbered(4, Job::running)), "?project=demo&state=running");
+    let (listing, mut selection) = (world.listing(), Selection::default());
+    let ids: Vec<_> = listing.jobs().collect();
+    selection.toggle(ids[3], false, &listing);
+    selection.toggle(ids[1], true, &listing);
+    assert_eq!(selection.jobs(&listing), ids[1..]);
+
+    world.service.add(Job::running("newest").aged(minutes(1)));
+    world.service.happen("j2", Event::Becomes(State::Done));
+    world.pass(seconds(15));
+    let listing = world.listing();
+    selection.keep_listed(&listing);
+    assert_eq!((selection.jobs(&listing), selection.count()), (vec![ids[1], ids[3]], 2));
+}
+
+#[test]
+fn a_shared_link_shows_exactly_its_jobs_and_a_damaged_one_never_widens() {
+    let mut world = World::with(numbered(3, Job::running));
+    let link = Address::of_jobs(vec![world.key("j0"), world.key("j2")]).href();
+    assert_eq!(world.rows(&link), ["j0", "j2"]);
+    assert_eq!(world.rows("#jobs=nonsense"), [""; 0]);
+}
+
+#[test]
+fn past_the_limit_on_jobs_the_list_says_so_and_keeps_the_live_ones() {
+    let mut service = service([]);
+    let page = |number: usize| {
+        let rows: Vec<_> = (0..10_000)
+            .map(|row| format!(r#"{{"id":"{number}-{row}","location":"a","currentState":"JOB_STATE_DONE"}}"#))
+            .collect();
+        format!(r#"{{"jobs":[{}],"nextPageToken":"page{number}"}}"#, rows.join(","))
+    };
+    for number in 0..=MAX_JOBS / 10_000 {
+        service.fail(1, "jobs:aggregated", Fault::Reply(Response::json(200, page(number))));
+    }
+    service.fail(
+        1,
+        "jobs:aggregated",
+        Fault::Reply(Response::json(
+            200,
+            json!({"jobs": [{"id": "last", "location": "a", "currentState": "JOB_STATE_PAUSED"}]}),
+        )),
+    );
+    let mut world = World::open(service, "?project=demo");
+    assert_eq!((world.listing().job_count, world.state("last")), (MAX_JOBS + 1, "Paused"));
+    assert!(world.notices().contains("at most 150,000 jobs"));
+}
