@@ -4,8 +4,8 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin
 # .tools/rust exists only where rustup could not add the WebAssembly target. Native code never uses it.
 WASM := env PATH="$(CURDIR)/.tools/rust/bin:$(PATH)"
 PROGRAM := target/release/dataflow-console
-PAGE_SOURCES := index.html Trunk.toml Cargo.toml Cargo.lock $(shell find src style crates/core/src crates/core/Cargo.toml)
-SUITE := cargo test --package dataflow-console-tests --test
+PAGE_SOURCES := index.html Trunk.toml .cargo/config.toml Cargo.toml Cargo.lock $(shell find src style crates/core/src crates/core/Cargo.toml)
+SUITE := cargo test --package dataflow-console-tests --features tools --test
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml | head -1)
 PREFIX ?= $(HOME)/.cargo
 
@@ -24,7 +24,7 @@ tools:
 	@scripts/tools.sh build
 
 dist/index.html: $(PAGE_SOURCES) | tools
-	$(WASM) cargo fetch --locked --quiet
+	$(WASM) cargo fetch --quiet
 	$(WASM) trunk build --release --offline
 	gzip --best --keep --no-name dist/*.wasm dist/*.js dist/*.css
 
@@ -57,7 +57,7 @@ test-firefox: build
 
 bench: build
 	@scripts/tools.sh browser peers
-	cargo bench --package dataflow-console-tests --bench bench -- $(ONLY)
+	cargo bench --package dataflow-console-tests --features tools --bench bench -- $(ONLY)
 
 screenshots: build
 	@scripts/tools.sh browser

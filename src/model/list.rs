@@ -43,6 +43,8 @@ pub struct List {
     pub listing: Listing,
     pub selection: Selection,
     pub viewport: Viewport,
+    /// How far the page was scrolled when the list was last on screen.
+    pub scrolled: f64,
     /// The job that the keys act on. It is drawn even when out of view, so that it keeps the focus.
     pub cursor: Option<JobId>,
     pub rows: Vec<Row>,

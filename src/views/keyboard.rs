@@ -8,7 +8,7 @@ use super::list;
 use crate::{app::App, browser::focus};
 
 pub const KEYS: [(&str, &str); 6] = [
-    ("/", "Search"),
+    ("/", "Search; Enter then goes to the first result"),
     ("j", "Next job"),
     ("k", "Previous job"),
     ("x", "Select the job; with Shift, a range"),
@@ -18,13 +18,16 @@ pub const KEYS: [(&str, &str); 6] = [
 
 pub fn listen(app: App) {
     window_event_listener(ev::keydown, move |event| {
-        let is_typing = event_target::<Element>(&event)
-            .closest("dialog, select, input:not([type=checkbox])")
-            .is_ok_and(|field| field.is_some());
+        let (target, on_list) = (event_target::<Element>(&event), app.peek().address.screen == Screen::List);
+        if on_list && target.id() == "search" && matches!(event.key().as_str(), "Enter" | "ArrowDown") {
+            event.prevent_default();
+            app.update(|model| model.list.cursor = model.list.listing.jobs().next());
+            return focus::after_redraw(list::focus_cursor);
+        }
+        let is_typing = target.closest("dialog, select, input:not([type=checkbox])").is_ok_and(|field| field.is_some());
         if is_typing || event.ctrl_key() || event.meta_key() || event.alt_key() {
             return;
         }
-        let on_list = app.peek().address.screen == Screen::List;
         match event.key().as_str() {
             "?" => app.update(|model| model.is_help_open = model.console.plan().is_none()),
             "/" => focus::and_scroll_to("search"),

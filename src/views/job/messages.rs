@@ -19,7 +19,6 @@ use crate::{
 };
 
 const PAGE: usize = 100;
-const MAX_LINE: usize = 200;
 const LEVELS: [&str; 5] = ["Everything", "Detail and up", "Info and up", "Warnings and errors", "Errors"];
 
 pub fn messages(app: App) -> AnyView {
@@ -78,7 +77,7 @@ fn message(model: &Model, fingerprint: u64, utc: Memo<usize>) -> Option<AnyView>
         let offset = |time| clock::offset(time, utc.get() == 1);
         time.map(|time| span("quiet", text::short_time(time, offset(time)), Some(text::exact_time(time, offset(time)))))
     });
-    let opening = text::clip(message.text.trim().lines().next().unwrap_or_default(), MAX_LINE);
+    let opening = message.opening();
     let body = if opening == message.text.trim() {
         span("text", opening, None)
     } else {

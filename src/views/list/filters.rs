@@ -31,7 +31,6 @@ pub fn filters(app: App) -> AnyView {
             {live(app, move |model| toggle("Group by cause", model.address.query.by_cause, Box::new(move || change(app, &|query| query.by_cause ^= true))))}
             {expiry(app)}
         </div>
-        <nav class="states" aria-label="State">{live(app, states)}</nav>
     }
     .into_any()
 }
@@ -95,7 +94,11 @@ fn expiry(app: App) -> AnyView {
     .into_any()
 }
 
-fn states(model: &Model) -> Vec<AnyView> {
+pub fn states(app: App) -> AnyView {
+    view! { <nav class="states" aria-label="State">{live(app, state_links)}</nav> }.into_any()
+}
+
+fn state_links(model: &Model) -> Vec<AnyView> {
     let counts = model.list.listing.state_counts;
     let tab = |group: Option<StateGroup>| {
         let (label, count) =

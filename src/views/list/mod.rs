@@ -10,19 +10,30 @@ mod toolbar;
 use leptos::prelude::*;
 pub use table::focus_cursor;
 
-use super::reactive::when;
-use crate::app::App;
+use super::{
+    reactive::{live, when},
+    widgets::toggle,
+};
+use crate::{app::App, model::Model};
 
 pub fn page(app: App) -> AnyView {
+    let has_projects = |model: &Model| !model.address.projects.is_empty();
+    // A narrow screen folds the controls away, so that jobs are on its first screen.
+    let is_unfolded = RwSignal::new(usize::from(!has_projects(&app.peek())));
+    let unfold = live(app, move |model| {
+        let toggle =
+            toggle("Projects and filters", is_unfolded.get() == 1, Box::new(move || is_unfolded.update(|is| *is ^= 1)));
+        has_projects(model).then(|| view! { <div class="unfold">{toggle}</div> })
+    });
     view! {
         <h1 class="unseen">"Jobs"</h1>
-        {projects::projects(app)}
-        {when(app, |model| !model.address.projects.is_empty(), jobs)}
+        <div class="controls">{unfold}{projects::projects(app)}{when(app, has_projects, filters::filters)}</div>
+        {when(app, has_projects, jobs)}
     }
     .into_any()
 }
 
 fn jobs(app: App) -> AnyView {
-    vec![filters::filters(app), summary::caveats(app), toolbar::toolbar(app), table::table(app), summary::ending(app)]
+    vec![filters::states(app), summary::caveats(app), toolbar::toolbar(app), table::table(app), summary::ending(app)]
         .into_any()
 }

@@ -16,7 +16,7 @@ pub fn projects(app: App) -> AnyView {
     let add = move |event: SubmitEvent| {
         event.prevent_default();
         let known = app.peek().address.projects.iter().map(|project| format!("{project},")).collect::<String>();
-        match ProjectId::parse_list(&(known + &typed.read())) {
+        match ProjectId::parse_list(&(known + &typed.get_untracked())) {
             Ok(projects) => {
                 typed.set(String::new());
                 mistake.set(String::new());

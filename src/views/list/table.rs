@@ -10,7 +10,7 @@ use crate::{
     browser::focus,
     model::{Model, Viewport},
     views::{
-        reactive::{keyed, live},
+        reactive::{each, live},
         widgets::link,
     },
 };
@@ -21,12 +21,15 @@ pub fn table(app: App) -> AnyView {
         ["scroll", "resize"].map(|event| window_event_listener_untyped(event, move |_| track_viewport(app)));
     on_cleanup(move || listeners.into_iter().for_each(WindowListenerHandle::remove));
     follow_drift(app);
+    let keys = Memo::new(move |_| app.read().list.rows.iter().map(|row| row.key).collect());
+    Effect::new(move || {
+        keys.track();
+        queue_microtask(|| _ = put_rows_in_order());
+    });
     // Coming back from a job's page, the list is where it was left.
-    let left_at = app.peek().list.viewport.first;
+    let left_at = app.peek().list.scrolled;
     focus::after_redraw(move || {
-        if let Some((body, height)) = measure(app).filter(|_| left_at > 0) {
-            window().scroll_by_with_x_and_y(0.0, body.get_bounding_client_rect().top() + left_at as f64 * height);
-        }
+        window().scroll_to_with_x_and_y(0.0, left_at);
         cursor_link().inspect(focus::without_scrolling);
     });
 
@@ -34,45 +37,66 @@ pub fn table(app: App) -> AnyView {
         <table aria-label="Jobs" aria-rowcount=move || (count.get() + 1).to_string()>
             <thead>{live(app, move |model| headings(app, model))}</thead>
             <tbody id="rows" style=("--rows", move || count.get().to_string())>
-                {keyed(app, |model| model.list.rows.iter().map(|row| row.key).collect(), row)}
+                {each(keys, move |key| row(app, key))}
             </tbody>
         </table>
     }
     .into_any()
 }
 
-/// The table's body, and the height of a row, which the style sheet decides.
-fn measure(app: App) -> Option<(Element, f64)> {
-    let body = document().get_element_by_id("rows")?;
-    let height = body.first_element_child()?.get_bounding_client_rect().height().round();
-    (height > 0.0 && !app.peek().list.rows.is_empty()).then_some((body, height))
+fn body() -> Option<Element> {
+    document().get_element_by_id("rows")
+}
+
+/// The style sheet decides this.
+fn row_height(app: App, body: &Element) -> Option<f64> {
+    let rows = app.peek().list.listing.items.len();
+    Some((body.get_bounding_client_rect().height() / rows as f64).round()).filter(|height| height.is_normal())
+}
+
+/// When rows are both added and reordered, Leptos can leave some out of order. They are drawn in the
+/// right place all the same, but Tab and screen readers go by the order in the document.
+fn put_rows_in_order() -> Option<()> {
+    let body = body()?;
+    let mut rows: Vec<(usize, Element)> = Vec::new();
+    let in_document: Vec<Element> =
+        std::iter::successors(body.first_element_child(), Element::next_element_sibling).collect();
+    for row in in_document {
+        let index = row.get_attribute("aria-rowindex")?.parse().ok()?;
+        let place = rows.partition_point(|(earlier, _)| *earlier < index);
+        if let Some((_, later)) = rows.get(place) {
+            body.insert_before(&row, Some(later)).ok()?;
+        }
+        rows.insert(place, (index, row));
+    }
+    Some(())
 }
 
 fn track_viewport(app: App) {
-    let viewport = measure(app).map_or(Viewport::default(), |(body, height)| {
-        let screen = window().inner_height().ok().and_then(|height| height.as_f64()).unwrap_or(0.0);
-        Viewport {
-            first: (-body.get_bounding_client_rect().top() / height) as usize,
-            count: (screen / height) as usize,
-        }
+    let Some(body) = body() else { return };
+    let screen = window().inner_height().ok().and_then(|height| height.as_f64()).unwrap_or(0.0);
+    let viewport = row_height(app, &body).map_or(Viewport::default(), |height| Viewport {
+        first: (-body.get_bounding_client_rect().top() / height) as usize,
+        count: (screen / height) as usize,
     });
-    if viewport.drawn() == app.peek().list.viewport.drawn() {
-        app.update_quietly(|model| model.list.viewport = viewport);
-    } else {
-        app.update(|model| model.list.viewport = viewport);
-    }
+    let needs_other_rows = viewport.drawn() != app.peek().list.viewport.drawn();
+    let note =
+        |model: &mut Model| (model.list.viewport, model.list.scrolled) = (viewport, window().scroll_y().unwrap_or(0.0));
+    if needs_other_rows { app.update(note) } else { app.update_quietly(note) }
 }
 
 /// Scrolls by as many rows as a refresh put above the view, so that nothing moves under the user's hand.
 fn follow_drift(app: App) {
     let drift = Memo::new(move |_| app.read().list.drift);
     let mut made_up_for = drift.get_untracked();
-    let is_filled = Memo::new(move |_| usize::from(!app.read().list.rows.is_empty()));
+    let is_filled = Memo::new(move |_| usize::from(!app.read().list.listing.items.is_empty()));
     Effect::new(move || {
         let rows = drift.get() - std::mem::replace(&mut made_up_for, drift.get());
         is_filled.track();
         request_animation_frame(move || {
-            measure(app).inspect(|(_, height)| window().scroll_by_with_x_and_y(0.0, rows as f64 * height));
+            body()
+                .and_then(|body| row_height(app, &body))
+                .inspect(|height| window().scroll_by_with_x_and_y(0.0, rows as f64 * height));
             track_viewport(app);
         });
     });

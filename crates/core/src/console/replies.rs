@@ -45,7 +45,9 @@ impl Console {
         match (read, project) {
             (_, None) => {}
             (Read::Head(_), Some(project)) => return project.absorb_head(&wire::parse(body)?, stamp, &mut self.jobs),
-            (Read::History(_), Some(project)) => return project.absorb_history(&wire::parse(body)?, stamp, &mut self.jobs),
+            (Read::History(_), Some(project)) => {
+                return project.absorb_history(&wire::parse(body)?, stamp, &mut self.jobs);
+            }
             (Read::Status(key), _) => self.absorb_job(key, &wire::parse(body)?, stamp)?,
             (Read::Details(key), _) => self.absorb_details(key, &wire::parse(body)?, stamp)?,
             (Read::Diagnosis(key), _) => return self.absorb_evidence(key, &wire::parse(body)?),

@@ -97,9 +97,7 @@ impl Console {
         let project = job.key.project();
         let is_unheard = self.list_problem(project).is_some()
             || (job.is_in_doubt() && self.pacing.problem(&Read::Status(job.key.clone())).is_some())
-            || self
-                .project(project)
-                .is_some_and(|project| project.missed_in_last_refresh(job.key.region()));
+            || self.project(project).is_some_and(|project| project.missed_in_last_refresh(job.key.region()));
         // While the list fails, reads of the job itself may keep it current.
         let is_followed = job.probed_since(self.clock.now() - TimeDelta::seconds(2));
         (self.is_too_old(age) || (is_unheard && !is_followed)).then_some(age)

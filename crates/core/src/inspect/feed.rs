@@ -11,7 +11,9 @@ use chrono::TimeDelta;
 use crate::{
     Time,
     api::{Problem, Url, wire},
+    cause::{self, Reading},
     sync::{Cursor, Pages},
+    text::clip,
     time,
 };
 
@@ -49,6 +51,17 @@ pub struct Message {
     pub time: Option<Time>,
     pub importance: Importance,
     pub text: Arc<str>,
+}
+
+impl Message {
+    /// One line that stands for the message: for a trace, its root cause.
+    pub fn opening(&self) -> String {
+        let text = self.text.trim();
+        match (self.importance == Importance::Error && text.contains('\n')).then(|| cause::read(text)) {
+            Some(Reading::Error(cause)) => cause.headline,
+            _ => clip(text.lines().next().unwrap_or_default(), 300),
+        }
+    }
 }
 
 impl From<wire::Message> for Message {

@@ -46,9 +46,15 @@ fn an_idle_tab_makes_at_most_30_calls_a_minute_whatever_the_history_and_fewer_wh
 pub fn change_something(world: &mut World, rng: &mut Rng) {
     // With paused jobs last, one that runs and pauses between two refreshes is found only by the slower
     // checks, which the next test covers. Starting a job's VMs alone takes longer than that.
-    let is_too_quick = |job: &Job| world.service.settings.paused_sort == PausedSort::Last && world.service.now() - job.state_time < seconds(15);
-    let live: Vec<(String, State)> =
-        world.service.jobs().filter(|job| !job.state.has_ended() && !is_too_quick(job)).map(|job| (job.id.clone(), job.state)).collect();
+    let is_too_quick = |job: &Job| {
+        world.service.settings.paused_sort == PausedSort::Last && world.service.now() - job.state_time < seconds(15)
+    };
+    let live: Vec<(String, State)> = world
+        .service
+        .jobs()
+        .filter(|job| !job.state.has_ended() && !is_too_quick(job))
+        .map(|job| (job.id.clone(), job.state))
+        .collect();
     let event = match rng.choice(live).filter(|_| rng.u8(..4) > 0) {
         Some((id, State::Running)) => {
             Some((id, [State::Pausing, State::Pausing, State::Done, State::Failed][rng.usize(..4)]))

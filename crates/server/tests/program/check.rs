@@ -1,0 +1,81 @@
+//! `dataflow-console check`.
+
+use chrono::TimeDelta;
+use dataflow_simulator::{Fault, Job, PausedSort, Response, State, traces};
+use serde_json::{Value, json};
+
+use crate::fixture::*;
+
+const CHECK: &str = "check --endpoint SERVICE --access-token-file token --project demo";
+
+fn jobs() -> [Job; 4] {
+    let soon = Job::paused("soon").lasting("2h").after_failing(&traces::java_refused("pricing-db", 1));
+    [
+        Job::paused("later").named("name\u{1b}[31m"),
+        soon,
+        Job::paused("unknown").lasting("1d12h"),
+        Job::running("running"),
+    ]
+}
+
+#[tokio::test]
+async fn it_exits_0_in_silence_when_nothing_is_paused() {
+    assert_eq!(Fixture::new([Job::running("j1")]).await.run(CHECK).await, (Some(0), String::new(), String::new()));
+}
+
+#[tokio::test]
+async fn it_exits_1_and_prints_time_left_and_cause_soonest_first_and_only_reads() {
+    let fixture = Fixture::new(jobs()).await;
+    let (code, output, _) = fixture.run(CHECK).await;
+    let expected = "job-soon  time left: 1h 49m  demo/europe-west1/soon\n    ConnectException: Connection refused (pricing-db:5432)\nname [31m  time left: 6d 23h";
+    assert!(code == Some(1) && output.starts_with(expected) && output.contains("3 paused jobs"), "{output}");
+    assert!(
+        fixture
+            .service
+            .lock()
+            .calls
+            .iter()
+            .all(|(call, _)| call.method == "GET" && !call.target.contains("/jobs/running"))
+    );
+}
+
+#[tokio::test]
+async fn expires_within_keeps_jobs_whose_deadline_is_near_or_unknown() {
+    let (code, output, _) = Fixture::new(jobs()).await.run(&format!("{CHECK} --expires-within 24h --json")).await;
+    let report: Value = serde_json::from_str(&output).unwrap();
+    let brief: Value = report["jobs"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|job| json!([job["id"], job["secondsLeft"].is_i64(), job["pausedItself"]]))
+        .collect();
+    assert_eq!(
+        (code, brief, &report["problems"]),
+        (Some(1), json!([["soon", true, true], ["unknown", false, false]]), &json!([]))
+    );
+}
+
+#[tokio::test]
+async fn it_finds_a_paused_job_at_the_end_of_the_history_despite_a_passing_fault() {
+    let history =
+        (0..1500).map(|number| Job::running(&format!("old{number}")).in_state(State::Done, TimeDelta::minutes(number)));
+    let fixture = Fixture::new(history.chain([Job::paused("j1")])).await;
+    fixture.service.lock().settings.paused_sort = PausedSort::Last;
+    fixture.service.lock().fail(1, "pageToken", Fault::Reply(Response::error(503, "")));
+    assert_eq!(fixture.run(CHECK).await.0, Some(1));
+}
+
+#[tokio::test]
+async fn it_exits_2_when_anything_could_not_be_read_and_still_prints_the_rest() {
+    for (pattern, words) in [
+        ("projects/other", "roles/dataflow.viewer on other"),
+        ("/messages", "The messages of"),
+        ("no call", "asia-east1 did not answer"),
+    ] {
+        let fixture = Fixture::new(jobs()).await;
+        fixture.service.lock().fail_always(pattern, Fault::Reply(Response::error(403, "No")));
+        fixture.service.lock().settings.failed_regions.extend((pattern == "no call").then(|| "asia-east1".into()));
+        let (code, output, error) = fixture.run(&format!("{CHECK} --project other")).await;
+        assert!(code == Some(2) && output.contains("job-soon") && error.contains(words), "{code:?} {error}");
+    }
+}

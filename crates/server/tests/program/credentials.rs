@@ -1,0 +1,125 @@
+//! Application Default Credentials and token files, as they expire and are renewed.
+
+use std::sync::{Arc, Mutex};
+
+use axum::{Json, Router, http::StatusCode, routing::post};
+use dataflow_simulator::{Fault, Response};
+use serde_json::json;
+
+use crate::fixture::*;
+
+/// Grants numbered tokens for the one refresh token that is valid.
+#[derive(Default)]
+struct Issuer {
+    valid: &'static str,
+    lifetime: u32,
+    issued: u32,
+}
+
+struct Login {
+    fixture: Fixture,
+    issuer: Arc<Mutex<Issuer>>,
+    token_uri: String,
+}
+
+impl Login {
+    async fn new(lifetime: u32) -> Self {
+        let issuer = Arc::new(Mutex::new(Issuer { lifetime, ..Issuer::default() }));
+        let shared = issuer.clone();
+        let grant = async move |body: String| {
+            let mut issuer = shared.lock().unwrap();
+            if !body.contains(issuer.valid) {
+                return (StatusCode::BAD_REQUEST, Json(json!({"error": "invalid_grant"})));
+            }
+            issuer.issued += 1;
+            let token = format!("{}-token-{}", issuer.valid, issuer.issued);
+            (
+                StatusCode::OK,
+                Json(json!({"access_token": token, "token_type": "Bearer", "expires_in": issuer.lifetime})),
+            )
+        };
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let token_uri = format!("http://{}/token", listener.local_addr().unwrap());
+        tokio::spawn(axum::serve(listener, Router::new().route("/token", post(grant))).into_future());
+        let login = Self { fixture: Fixture::new([]).await, issuer, token_uri };
+        login.log_in("monday");
+        login
+    }
+
+    fn log_in(&self, refresh_token: &'static str) {
+        self.issuer.lock().unwrap().valid = refresh_token;
+        let file = json!({
+            "type": "authorized_user", "client_id": "id", "client_secret": "secret",
+            "refresh_token": refresh_token, "token_uri": self.token_uri, "quota_project_id": "own-quota",
+        });
+        self.fixture.write("adc.json", &file.to_string());
+    }
+
+    async fn serve(&self, flags: &str) -> Serving {
+        let mut command = self.fixture.command(format!("serve --no-open --listen 0 --endpoint SERVICE {flags}").trim());
+        command.env("GOOGLE_APPLICATION_CREDENTIALS", self.fixture.path("adc.json"));
+        Serving::start(command).await
+    }
+}
+
+#[tokio::test]
+async fn default_credentials_bring_their_quota_project_unless_the_flag_names_one() {
+    for (flags, project) in [("", "own-quota"), ("--quota-project billing", "billing")] {
+        let login = Login::new(3600).await;
+        let serving = login.serve(flags).await;
+        assert_eq!(text(serving.get(LIST)).await, "{}");
+        assert_eq!(login.fixture.last_header("authorization").unwrap(), "Bearer monday-token-1");
+        assert_eq!(login.fixture.last_header("x-goog-user-project").unwrap(), project);
+    }
+}
+
+#[tokio::test]
+async fn a_token_is_refreshed_as_it_expires() {
+    let login = Login::new(1).await;
+    let serving = login.serve("").await;
+    let refreshed = async {
+        while status(serving.get(LIST)).await != 200
+            || login.fixture.last_header("authorization").unwrap() == "Bearer monday-token-1"
+        {
+            tokio::time::sleep(std::time::Duration::from_millis(50)).await;
+        }
+    };
+    tokio::time::timeout(std::time::Duration::from_secs(60), refreshed).await.expect("the first token is still in use");
+    assert!(login.fixture.last_header("authorization").unwrap().starts_with("Bearer monday-token-"));
+}
+
+#[tokio::test]
+async fn credentials_that_die_say_how_to_log_in_and_a_new_login_needs_no_restart() {
+    let login = Login::new(3600).await;
+    let serving = login.serve("").await;
+    login.issuer.lock().unwrap().valid = "none";
+    login.fixture.service.lock().fail(1, "", Fault::Reply(Response::error(401, "Revoked")));
+    for _ in 0..2 {
+        assert!(text(serving.get(LIST)).await.contains("gcloud auth application-default login"));
+    }
+    login.log_in("tuesday");
+    assert_eq!(status(serving.get(LIST)).await, 200);
+    assert!(login.fixture.last_header("authorization").unwrap().starts_with("Bearer tuesday-token"));
+    let (_, log) = serving.stop("TERM").await;
+    assert!(!log.contains("monday") && !log.contains("tuesday"), "{log}");
+}
+
+#[tokio::test]
+async fn with_no_credentials_it_stops_and_prints_the_command_that_creates_them() {
+    let fixture = Fixture::new([]).await;
+    fixture.service.lock().fail_always("", Fault::Hang);
+    let (code, address, error) = fixture.run("serve --no-open --listen 0 --endpoint SERVICE").await;
+    assert_eq!((code, address.as_str()), (Some(2), ""));
+    assert!(error.contains("gcloud auth application-default login"), "{error}");
+}
+
+#[tokio::test]
+async fn a_token_file_is_read_again_when_it_changes() {
+    let fixture = Fixture::new([]).await;
+    let serving = fixture.serve("").await;
+    fixture.write("token", "");
+    assert!(text(serving.get(LIST)).await.contains("gcloud auth print-access-token"));
+    fixture.write("token", "  second-token\n");
+    assert_eq!(status(serving.get(LIST)).await, 200);
+    assert_eq!(fixture.last_header("authorization").unwrap(), "Bearer second-token");
+}

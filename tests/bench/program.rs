@@ -1,0 +1,31 @@
+//! What `serve` adds to a call, and its memory.
+
+use std::{process::Command, time::Instant};
+
+use harness::http;
+
+use crate::{median_of, probe, report, service};
+
+pub async fn run(seed: u64) {
+    let app = probe::launch(service(100_000, 0, seed)).await;
+    probe::load_until(&app, "?project=project-1", &probe::lists(100_000)).await;
+    let cookie = app.client.get_all_cookies().await.unwrap()[0].stripped().to_string();
+    app.goto("about:blank").await;
+
+    let (client, job) =
+        (http(), app.service().jobs().next().unwrap().key().parse::<dataflow_console_core::JobKey>().unwrap());
+    let time = async |base: &str| {
+        let start = Instant::now();
+        let reply = client.get(format!("{base}{}", job.path())).header("cookie", &cookie).send().await.unwrap();
+        reply.error_for_status().unwrap().bytes().await.unwrap();
+        start.elapsed().as_secs_f64() * 1000.0
+    };
+    let direct = median_of(1000, async || time(&app.server.url()).await).await;
+    let proxied = median_of(1000, async || time(&app.base).await).await;
+    report("Time that `serve` adds to a call", format!("{:.2} ms", proxied - direct), "2 ms");
+
+    let resident =
+        Command::new("ps").args(["-o", "rss=", "-p", &app.program.id().to_string()]).output().unwrap().stdout;
+    let kibibytes: f64 = String::from_utf8(resident).unwrap().trim().parse().unwrap();
+    report("Memory of `serve` after passing on 100,000 jobs", format!("{:.0} MB", kibibytes * 1024.0 / 1e6), "30 MB");
+}

@@ -1,0 +1,107 @@
+//! Each feature at four sizes, with a service that answers at once.
+
+use std::{process::Command, time::Instant};
+
+use chrono::{TimeDelta, Utc};
+use dataflow_simulator::{Simulator, scenario};
+use harness::{App, program};
+
+use crate::{median_of, probe};
+
+/// Projects, and jobs in each.
+const SIZES: [(usize, usize); 4] = [(1, 10), (1, 1000), (1, 100_000), (50, 1000)];
+const RUNS: usize = 3;
+const FEATURES: [&str; 8] = [
+    "Page load to first job",
+    "Page load to whole list, with every cause",
+    "Group by cause",
+    "Plan to resume all",
+    "Open a job, to its cause",
+    "Open a job, to the last of as many messages as jobs",
+    "Search those messages",
+    "`check`",
+];
+
+pub async fn run(seed: u64) {
+    let mut columns = Vec::new();
+    for (projects, jobs) in SIZES {
+        columns.push(measure(projects, jobs, seed).await);
+    }
+    println!("\n| Milliseconds | 10 jobs | 1,000 | 100,000 | 50 projects of 1,000 |\n|---|---|---|---|---|");
+    for (index, feature) in FEATURES.iter().enumerate() {
+        println!(
+            "| {feature} | {} |",
+            columns.iter().map(|column| format!("{:.0}", column[index])).collect::<Vec<_>>().join(" | ")
+        );
+    }
+}
+
+/// One job in a hundred is paused and as many run, or two of each at the least.
+fn service(projects: usize, jobs: usize, seed: u64) -> Simulator {
+    let (mut service, mut rng, live) =
+        (Simulator::new(Utc::now()), fastrand::Rng::with_seed(seed), (jobs / 100).max(2));
+    (service.settings.keeps_calls, service.settings.reads_per_minute) = (false, usize::MAX);
+    for project in (1..=projects).map(|number| format!("project-{number}")) {
+        scenario::add_live(&mut service, &project, live, live, &mut rng);
+        scenario::add_history(&mut service, &project, jobs - 2 * live, &mut rng);
+    }
+    service
+}
+
+async fn measure(projects: usize, jobs: usize, seed: u64) -> [f64; FEATURES.len()] {
+    let app = probe::launch(service(projects, jobs, seed)).await;
+    let ids = (1..=projects).map(|number| format!("project-{number}")).collect::<Vec<_>>().join(",");
+    let first = median_of(RUNS, async || {
+        probe::load_until(&app, &format!("?project={ids}"), "document.querySelector('tbody a')").await
+    })
+    .await;
+    // Paused jobs are read before the history, so the list is whole only after them.
+    let whole = format!("{} && !text('tbody').includes('Reading its messages')", probe::lists(projects * jobs));
+    let all = median_of(RUNS, async || probe::load_until(&app, &format!("?project={ids}"), &whole).await).await;
+
+    let group = repeat(&app, "control('Group by').click()", "true", "control('Group by').click()").await;
+    app.eval("timeToPaint(() => control('Select all').click())").await;
+    let plan = repeat(
+        &app,
+        "document.querySelector('[role=toolbar] .resume').click()",
+        "text('dialog')",
+        "control('Close').click()",
+    )
+    .await;
+    let open = "document.querySelector('tbody a').click()";
+    let job = repeat(&app, open, "text('.root-cause')", "control('← All').click()").await;
+
+    let id = app.eval("text('tbody .id')").await;
+    let time = app.service().now() - TimeDelta::minutes(5);
+    let note = |number| dataflow_simulator::Message {
+        time: time + TimeDelta::milliseconds(number as i64),
+        importance: "BASIC",
+        text: format!("Finished operation {number} of the pipeline."),
+    };
+    app.service().job_mut(id.as_str().unwrap()).messages.extend((1..=jobs).map(note));
+    let last = format!("text('.messages').includes('operation {jobs} ')");
+    let messages = repeat(&app, open, &last, "control('← All').click()").await;
+    probe::number(&app, &format!("timeToPaint(() => {open}, () => {last})")).await;
+    let search = repeat(&app, "type('operation 7')", "true", "type('')").await;
+    app.goto("about:blank").await;
+    [first, all, group, plan, job, messages, search, median_of(RUNS, async || check(&app, &ids).await).await]
+}
+
+async fn repeat(app: &App, action: &str, condition: &str, undo: &str) -> f64 {
+    median_of(RUNS, async || {
+        let time = probe::number(app, &format!("timeToPaint(() => {action}, () => {condition})")).await;
+        app.eval(&format!("timeToPaint(() => {undo})")).await;
+        time
+    })
+    .await
+}
+
+async fn check(app: &App, projects: &str) -> f64 {
+    let mut command = Command::new(program());
+    command
+        .args(["check", "--project", projects, "--endpoint", &app.server.url(), "--access-token-file"])
+        .arg(app.token.path());
+    let start = Instant::now();
+    assert_eq!(tokio::task::spawn_blocking(move || command.output().unwrap()).await.unwrap().status.code(), Some(1));
+    start.elapsed().as_secs_f64() * 1000.0
+}

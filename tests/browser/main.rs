@@ -1,0 +1,27 @@
+//! What users do, in a real browser, on the release build.
+
+mod accessibility;
+mod attention;
+mod bulk;
+mod endings;
+mod faults;
+mod hosting;
+mod job_page;
+mod list;
+mod main_path;
+mod odd_input;
+mod steadiness;
+
+/// What nearly every test needs.
+mod prelude {
+    pub use chrono::TimeDelta;
+    pub use dataflow_simulator::{Event, Fault, Job, Response, State, traces};
+    pub use harness::{App, Key, Setup, simulator, until};
+
+    pub const JOB_PAGE: &str = "?job=demo/europe-west1/j1";
+
+    /// `job-00`, `job-01`, … in that order in the list.
+    pub fn numbered(count: i64, make: fn(&str) -> Job) -> Vec<Job> {
+        (0..count).map(|number| make(&format!("{number:02}")).aged(TimeDelta::minutes(60 + number))).collect()
+    }
+}

@@ -1,0 +1,79 @@
+//! A refresh moves nothing under the user's hand.
+
+use crate::prelude::*;
+
+async fn add_jobs_on_top(app: &App, count: usize, total: &str) {
+    (0..count).for_each(|number| app.service().add(Job::paused(&format!("top{number}"))));
+    app.eval("dispatchEvent(new Event('online'))").await;
+    app.within(".states").shows(total).await;
+}
+
+#[tokio::test]
+async fn focus_and_selected_text_stay() {
+    let app = App::with(numbered(3, Job::running)).await;
+    app.row("job-01").offers(&["Pause", "Cancel job"]).await;
+    app.eval("document.querySelector('[aria-label=\"Pause job-01\"]').focus()").await;
+    app.eval("getSelection().selectAllChildren(document.querySelector('tbody tr:last-of-type .id'))").await;
+    add_jobs_on_top(&app, 2, "All 5").await;
+    app.row("job-top1").shows("No error").await;
+    app.expect_focus("Pause job-01").await;
+    app.expect("getSelection().toString()", "02").await;
+}
+
+#[tokio::test]
+async fn rows_that_are_added_and_reordered_at_once_stand_in_the_document_as_on_screen() {
+    let app = App::with([Job::running("a"), Job::running("b"), Job::running("c")]).await;
+    app.expect_rows(&["job-a", "job-b", "job-c"]).await;
+    app.service().happen("a", Event::Becomes(State::Done));
+    app.service().happen("b", Event::Becomes(State::Done));
+    app.service().job_mut("a").created -= TimeDelta::hours(1);
+    add_jobs_on_top(&app, 2, "All 5").await;
+    app.expect_rows(&["job-top0", "job-top1", "job-c", "job-b", "job-a"]).await;
+}
+
+#[tokio::test]
+async fn a_focused_button_never_turns_into_another() {
+    let app = App::with(numbered(3, Job::running)).await;
+    app.row("job-02").offers(&["Pause", "Cancel job"]).await;
+    app.eval("document.querySelector('[aria-label=\"Pause job-02\"]').focus()").await;
+    app.service().happen("02", Event::Becomes(State::Paused));
+    add_jobs_on_top(&app, 0, "Paused 1").await;
+    app.expect_focus("job-02").await;
+}
+
+#[tokio::test]
+async fn rows_in_view_stay_put_when_jobs_arrive_above_and_after_a_visit_to_a_job() {
+    let app = App::with(numbered(99, Job::streaming)).await;
+    app.toolbar().shows("99 jobs").await;
+    app.eval("scrollTo(0, 2000)").await;
+    app.row("job-55").text().await;
+    let top = "[...document.querySelectorAll('tbody a')].find(link => link.textContent == 'job-55')?.getBoundingClientRect().top";
+    let before = app.eval(top).await;
+    add_jobs_on_top(&app, 20, "All 119").await;
+    app.expect(top, before.clone()).await;
+
+    app.row("job-55").click("job-55").await;
+    app.within("h1").shows("job-55").await;
+    app.client.back().await.unwrap();
+    app.expect_focus("job-55").await;
+    app.expect(top, before).await;
+}
+
+#[tokio::test]
+async fn an_open_dialog_keeps_what_was_typed_and_an_unfolded_trace_stays_unfolded() {
+    let app = App::with([Job::paused("j1").after_failing(&traces::java_refused("db", 1)), Job::running("j2")]).await;
+    app.row("job-j2").text().await;
+    app.page().click("Select all").await;
+    app.toolbar().click("Cancel jobs").await;
+    app.dialog().fill("Type the number", "2").await;
+    add_jobs_on_top(&app, 1, "All 3").await;
+    assert_eq!(app.eval("document.activeElement.value").await, "2");
+
+    app.visit(JOB_PAGE).await;
+    app.section("Why it paused").click("Whole trace").await;
+    let calls = app.calls("stageStates");
+    app.refresh().await;
+    until("the job is read again", || app.calls("stageStates") > calls).await;
+    app.within("header").shows("Updated 1s ago").await;
+    app.section("Why it paused").shows("PriceClient.java").await;
+}
