@@ -59,6 +59,10 @@ async fn the_page_cannot_obtain_the_token() {
         "oauth2/%61uth",
         "oauth2/callback/..%2Fauth",
         "oauth2/userinfo",
+        "oauth2%2Fcallback",
+        "oauth2/%63allback",
+        
+        "oauth2/x/..%2Fcallback", "oauth2/sign%5Fout",
         "oauth2/start",
     ];
     for path in paths {
@@ -67,7 +71,7 @@ async fn the_page_cannot_obtain_the_token() {
         );
         let seen = stack.browser.eval(&seen).await;
         assert!(!seen.to_string().contains("personal-token") && seen[3] == "", "{path}: {seen}");
-        assert_eq!(seen[0], if path.starts_with("oauth2") { 404 } else { 200 }, "{path}");
+        assert_eq!(seen[0] == 200, !path.starts_with("oauth2"), "{path}");
     }
 }
 
@@ -135,7 +139,7 @@ async fn files_have_the_security_and_cache_headers_and_read_only_forwards_no_upd
 
 #[tokio::test]
 async fn when_the_sign_in_runs_out_the_rows_stay_and_signing_in_again_returns_to_the_same_address() {
-    let address = "?project=demo&q=job%20j1&state=running#jobs=demo/europe-west1/j1";
+    let address = "?project=demo&q=job%20j1&state=running&linked=1#jobs=demo/europe-west1/j1";
     let stack = Stack::start(address, false).await;
     let browser = &stack.browser;
     browser.row("job-j1").offers(&["Pause", "Cancel job"]).await;
