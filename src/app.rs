@@ -104,6 +104,7 @@ impl App {
         };
         window_event_listener_untyped("online", catch_up);
         window_event_listener_untyped("visibilitychange", catch_up);
+        window_event_listener_untyped("pagehide", move |_| self.update(|model| model.console.leave()));
         window_event_listener(ev::beforeunload, move |event| {
             if self.peek().console.runs().iter().any(Run::is_sending) {
                 event.prevent_default();
@@ -135,9 +136,9 @@ impl App {
             });
         }
         for alert in alerts {
-            let job = alert.job.clone();
+            let screen = alert.job.clone().map_or(Screen::List, Screen::Job);
             notifications::show(&alert, move || {
-                let address = self.peek().address.with_screen(Screen::Job(job));
+                let address = self.peek().address.with_screen(screen);
                 self.navigate(address);
             });
         }
@@ -158,7 +159,9 @@ impl App {
         self.drawn_at.set_value(clock::now());
         let mut model = self.model.write_value();
         model.refresh_list();
-        tab::show(&model.title(), model.console.paused().count());
+        let freshness = model.console.freshness(&model.address.projects);
+        let is_doubtful = freshness.is_stale || !model.console.notices(&model.address.projects).is_empty();
+        tab::show(&model.title(), model.console.paused().count(), is_doubtful);
         drop(model);
         focus::keep_across_redraw();
         self.changed.notify();

@@ -1,6 +1,6 @@
 //! What is wrong or missing, above whatever screen is open.
 
-use dataflow_console_core::console::Notice;
+use dataflow_console_core::console::{Next, Notice};
 use leptos::prelude::*;
 
 use super::{
@@ -11,7 +11,7 @@ use crate::{app::App, model::Model};
 
 pub fn notices(app: App) -> AnyView {
     let notices = live(app, move |model| {
-        let of_page = page_problems(model).into_iter().map(|text| Notice { text, needs_sign_in: false });
+        let of_page = page_problems(model).into_iter().map(|text| Notice { text, next: Next::Nothing });
         model.console.notices(model.address.projects_in_view()).into_iter().chain(of_page).map(notice).collect_view()
     });
     view! { <div class="notices" role="alert">{notices}</div> }.into_any()
@@ -19,8 +19,10 @@ pub fn notices(app: App) -> AnyView {
 
 fn notice(notice: Notice) -> AnyView {
     // The proxy answers a reload with its sign-in, and then comes back to this address.
-    let sign_in = notice.needs_sign_in.then(|| button("primary", "Sign in again", || drop(location().reload())));
-    view! { <div class="notice">{span("", notice.text, None)}{sign_in}</div> }.into_any()
+    let sign_in =
+        (notice.next == Next::SignIn).then(|| button("primary", "Sign in again", || drop(location().reload())));
+    let retry = if notice.next == Next::Retry { " The console keeps trying." } else { "" };
+    view! { <div class="notice">{span("", notice.text + retry, None)}{sign_in}</div> }.into_any()
 }
 
 fn page_problems(model: &Model) -> Vec<String> {

@@ -127,7 +127,7 @@ async fn every_call_of_the_console_and_every_reply_of_the_simulator_fits_the_des
                 &if parameter["type"] == "string" { value.as_ref().into() } else { value.parse::<Value>().unwrap() },
                 parameter,
             );
-            for field in (name == "fields").then(|| Mask::parse(&value).unwrap().paths()).unwrap_or_default() {
+            for field in if name == "fields" { Mask::parse(&value).unwrap().paths() } else { Vec::new() } {
                 field.split('/').fold(&method["response"], |schema, name| discovery.member(schema, name));
             }
             parameters.insert(name.into_owned());

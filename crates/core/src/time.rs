@@ -15,6 +15,19 @@ pub fn parse(text: &str) -> Option<Time> {
     DateTime::from_timestamp_micros(micros).filter(|_| micros > 0)
 }
 
+/// Reads whole minutes, hours or days as a person types them: "90m", "24 H", "2 days".
+pub fn parse_typed_duration(text: &str) -> Option<TimeDelta> {
+    let text = text.trim().to_ascii_lowercase();
+    let (amount, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit())?);
+    let minutes = match unit.trim() {
+        "m" | "min" | "mins" | "minute" | "minutes" => 1,
+        "h" | "hr" | "hrs" | "hour" | "hours" => 60,
+        "d" | "day" | "days" => 24 * 60,
+        _ => return None,
+    };
+    Some(TimeDelta::minutes(minutes * i64::from(amount.parse::<u16>().ok()?)))
+}
+
 /// The computer's clock, made to never run backwards, and its distance from the service's.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Clock {

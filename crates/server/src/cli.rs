@@ -7,7 +7,7 @@ use std::{
 
 use chrono::TimeDelta;
 use clap::{Args, Parser, Subcommand};
-use dataflow_console_core::ProjectId;
+use dataflow_console_core::{ProjectId, time::parse_typed_duration};
 use reqwest::Url;
 
 const EXAMPLES: &str = "Examples:
@@ -157,14 +157,5 @@ fn endpoint(text: &str) -> Result<Url, String> {
 }
 
 fn duration(text: &str) -> Result<TimeDelta, &'static str> {
-    let text = text.trim().to_ascii_lowercase();
-    let (amount, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(0));
-    let unit = match unit.trim() {
-        "m" | "min" | "minute" | "minutes" => Some(TimeDelta::minutes(1)),
-        "h" | "hour" | "hours" => Some(TimeDelta::hours(1)),
-        "d" | "day" | "days" => Some(TimeDelta::days(1)),
-        _ => None,
-    };
-    let duration = unit.zip(amount.parse::<u16>().ok()).map(|(unit, amount)| unit * amount.into());
-    duration.ok_or("expected whole minutes, hours or days, such as 90m, 24h or 2d")
+    parse_typed_duration(text).ok_or("expected whole minutes, hours or days, such as 90m, 24h or 2d")
 }

@@ -37,7 +37,7 @@ pub fn ensure_present() -> anyhow::Result<()> {
 pub fn respond(name: &str, request: &HeaderMap) -> Option<Response> {
     let file = find(name)?;
     let encodings = request.get(header::ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    let brotli = file.brotli.filter(|_| encodings.split(',').any(|encoding| encoding.trim() == "br"));
+    let brotli = file.brotli.filter(|_| encodings.split([',', ';']).any(|encoding| encoding.trim() == "br"));
     let headers = [
         (header::CONTENT_TYPE, mime_guess::from_path(name).first_raw().unwrap_or("application/octet-stream")),
         (header::CACHE_CONTROL, if has_hash(name) { "public, max-age=31536000, immutable" } else { "no-cache" }),

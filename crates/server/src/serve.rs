@@ -58,7 +58,7 @@ pub async fn host(site: cli::Site, default_port: u16, upstream: Upstream, config
     if !address.ip().is_loopback() {
         tracing::warn!("{address} can be reached from other machines, and its traffic is not encrypted");
     }
-    let launch = upstream.has_credentials().then(|| Launch::new(address.port()));
+    let launch = upstream.has_credentials().then(|| Launch::new(address.port(), &site.base_path));
     let app = App {
         upstream,
         config: Config { read_only: site.read_only, ..config },
@@ -67,10 +67,9 @@ pub async fn host(site: cli::Site, default_port: u16, upstream: Upstream, config
         launch,
     };
     let stop = stop_signal()?;
-    let url = app.url();
-    println!("{url}");
+    println!("{}", app.url(|launch| &launch.printed_token));
     eprintln!("The console is at the address above. Ctrl-C stops it.");
-    if !site.no_open && open::that_detached(&url).is_err() {
+    if !site.no_open && open::that_detached(app.url(|launch| &launch.opener_token)).is_err() {
         eprintln!("No browser could be opened, so open the address yourself.");
     }
 
@@ -115,14 +114,14 @@ pub fn stop_signal() -> Result<impl Future<Output = ()>> {
 
 impl App {
     /// The projects are in it so that they win over those that the browser remembers.
-    fn url(&self) -> String {
+    fn url(&self, token: fn(&Launch) -> &str) -> String {
         let address =
             if self.address.ip().is_unspecified() { cli::loopback(self.address.port()) } else { self.address };
         let mut query = form_urlencoded::Serializer::new(String::new());
         if let Some(launch) = &self.launch {
             query
                 .extend_pairs(self.config.projects.iter().map(|project| ("project", project.as_str())))
-                .append_pair("token", &launch.token);
+                .append_pair("token", token(launch));
         }
         format!("http://{address}{}?{}", self.base_path, query.finish()).trim_end_matches('?').into()
     }
@@ -130,7 +129,7 @@ impl App {
     /// Sends the browser on to the same address without the token.
     fn redeem(&self, query: &str) -> Option<Response> {
         let (tokens, rest): (Vec<&str>, Vec<&str>) = query.split('&').partition(|pair| pair.starts_with("token="));
-        let cookie = self.launch.as_ref()?.exchange(tokens.first()?.trim_start_matches("token="), &self.base_path);
+        let cookie = self.launch.as_ref()?.exchange(tokens.first()?.trim_start_matches("token="));
         let target = format!("{}?{}", self.base_path, rest.join("&"));
         Some(
             (cookie.map(|cookie| [(header::SET_COOKIE, cookie)]), Redirect::to(target.trim_end_matches('?')))

@@ -74,7 +74,7 @@ pub fn usage(model: &Model, job: &Job) -> Option<AnyView> {
 /// Also on a read-only console, whose users may act by other means.
 pub fn commands(model: &Model, job: &Job) -> Option<AnyView> {
     let actions: Vec<Action> =
-        Action::ALL.into_iter().filter(|action| model.console.passes_limits(*action, job)).collect();
+        Action::ALL.into_iter().filter(|action| model.console.check_limits(*action, job).is_ok()).collect();
     let with = |tool: &str, command: fn(Action, &_) -> String| {
         let snippets = actions
             .iter()

@@ -4,7 +4,7 @@ use dataflow_console_core::{
     Action, Job,
     job::{
         Sdk,
-        limits::{Limit, Obstacle, Verdict},
+        limits::{Limit, Verdict, needs_launch_flag},
     },
 };
 use leptos::prelude::*;
@@ -51,13 +51,8 @@ fn item((limit, verdict): (Limit, Verdict)) -> AnyView {
     .into_any()
 }
 
-/// The option is of no use to a streaming job.
 fn lacks_option(model: &Model) -> bool {
-    model.job().is_some_and(|job| {
-        let is_unmet =
-            |obstacle| model.console.limits(job).iter().any(|(_, verdict)| *verdict == Verdict::Unmet(obstacle));
-        is_unmet(Obstacle::NoOption) && !is_unmet(Obstacle::Streaming)
-    })
+    model.job().is_some_and(|job| needs_launch_flag(&model.console.limits(job)))
 }
 
 fn flag(app: App) -> AnyView {

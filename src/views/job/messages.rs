@@ -39,7 +39,7 @@ pub fn messages(app: App) -> AnyView {
             .collect::<Vec<_>>()
     });
     let visible = Memo::new(move |_| matching.read().iter().take(shown.get()).copied().collect());
-    let utc = Memo::new(move |_| usize::from(app.read().uses_utc()));
+    let utc = Memo::new(move |_| app.read().uses_utc());
 
     let search = move |event| {
         words.set(event_target_value(&event));
@@ -69,12 +69,12 @@ fn status(model: &Model, job: &dataflow_console_core::Job) -> Option<AnyView> {
     Some((unread(model, job, Part::Messages, "messages", feed.read_at.is_some()), dropped, unreadable).into_any())
 }
 
-fn message(model: &Model, fingerprint: u64, utc: Memo<usize>) -> Option<AnyView> {
+fn message(model: &Model, fingerprint: u64, utc: Memo<bool>) -> Option<AnyView> {
     let message =
         model.console.inspection()?.feed.messages().rev().find(|message| message.fingerprint == fingerprint)?;
     let time = message.time;
     let time = dynamic(move || {
-        let offset = |time| clock::offset(time, utc.get() == 1);
+        let offset = |time| clock::offset(time, utc.get());
         time.map(|time| span("quiet", text::short_time(time, offset(time)), Some(text::exact_time(time, offset(time)))))
     });
     let opening = message.opening();

@@ -54,9 +54,7 @@ fn about_job(app: App, draw: impl Fn(&Model, &Job) -> Option<AnyView> + Send + '
 fn not_read(model: &Model) -> AnyView {
     let Screen::Job(key) = &model.address.screen else { return ().into_any() };
     let status = match model.console.problem(Part::Details, key) {
-        Some(problem) => {
-            paragraph("notice", format!("This job could not be read. {}", problem.describe(key.project())))
-        }
+        Some(problem) => paragraph("notice", format!("This job could not be read. {}", problem.explain(key.project()))),
         None if key.is_addressable() => paragraph("quiet", "Reading the job…"),
         None => paragraph("notice", "This job's region is not known, so it can't be read."),
     };
@@ -69,7 +67,7 @@ fn unread(model: &Model, job: &Job, part: Part, what: &str, is_read: bool) -> An
     match model.console.problem(part, &job.key) {
         Some(problem) => Some(paragraph(
             "notice",
-            format!("The {what} could not be read. {}{older}", problem.describe(job.key.project())),
+            format!("The {what} could not be read. {}{older}", problem.explain(job.key.project())),
         )),
         None => (!is_read).then(|| paragraph("quiet", format!("Reading the {what}…"))),
     }

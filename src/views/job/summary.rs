@@ -28,7 +28,7 @@ pub fn heading(app: App, model: &Model, job: &Job) -> AnyView {
             </div>
             <div class="actions">{action_buttons(app, model, job)}</div>
         </div>
-        {status_problem.map(|problem| paragraph("notice", format!("The job's status could not be read, so this is its last known state. {}", problem.describe(job.key.project()))))}
+        {status_problem.map(|problem| paragraph("notice", format!("The job's status could not be read, so this is its last known state. {}", problem.explain(job.key.project()))))}
     }
     .into_any()
 }

@@ -100,13 +100,17 @@ pub fn states(app: App) -> AnyView {
 
 fn state_links(model: &Model) -> Vec<AnyView> {
     let counts = model.list.listing.state_counts;
+    let freshness = model.console.freshness(&model.address.projects);
+    let shown = |count| match (freshness.age, freshness.is_whole) {
+        (None, _) => String::new(),
+        (_, is_whole) => text::number(count) + if is_whole { "" } else { "+" },
+    };
     let tab = |group: Option<StateGroup>| {
         let (label, count) =
             group.map_or(("All", counts.iter().sum()), |group| (group.label(), counts[group as usize]));
         let href = model.address.with_query(|query| query.state = group).href();
         let is_current = (model.address.query.state == group).then_some("true");
-        view! { <a href=href aria-current=is_current>{label}" "{span("count", text::number(count), None)}</a> }
-            .into_any()
+        view! { <a href=href aria-current=is_current>{label}" "{span("count", shown(count), None)}</a> }.into_any()
     };
     std::iter::once(None).chain(StateGroup::ALL.map(Some)).map(tab).collect()
 }

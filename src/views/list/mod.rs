@@ -19,10 +19,13 @@ use crate::{app::App, model::Model};
 pub fn page(app: App) -> AnyView {
     let has_projects = |model: &Model| !model.address.projects.is_empty();
     // A narrow screen folds the controls away, so that jobs are on its first screen.
-    let is_unfolded = RwSignal::new(usize::from(!has_projects(&app.peek())));
+    let is_unfolded = RwSignal::new(!has_projects(&app.peek()));
     let unfold = live(app, move |model| {
-        let toggle =
-            toggle("Projects and filters", is_unfolded.get() == 1, Box::new(move || is_unfolded.update(|is| *is ^= 1)));
+        let toggle = toggle(
+            "Projects and filters",
+            is_unfolded.get(),
+            Box::new(move || is_unfolded.set(!is_unfolded.get_untracked())),
+        );
         has_projects(model).then(|| view! { <div class="unfold">{toggle}</div> })
     });
     view! {

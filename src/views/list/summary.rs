@@ -22,6 +22,7 @@ pub fn caveats(app: App) -> AnyView {
             listing.search.complaint.clone(),
             about(live, "live job", " may match too: labels have not been read yet."),
             about(ended, "ended job", " may match too: labels have not been read, as they are for live jobs only."),
+            about(listing.limits_unknown, "running job", " may be pausable too: the limits have not been read."),
             about(listing.deadlines_unknown, "job", " included because the deadline is unknown."),
             about(listing.linked_missing, "job", " of this link not found so far."),
         ];

@@ -89,7 +89,7 @@ fn track_viewport(app: App) {
 fn follow_drift(app: App) {
     let drift = Memo::new(move |_| app.read().list.drift);
     let mut made_up_for = drift.get_untracked();
-    let is_filled = Memo::new(move |_| usize::from(!app.read().list.listing.items.is_empty()));
+    let is_filled = Memo::new(move |_| !app.read().list.listing.items.is_empty());
     Effect::new(move || {
         let rows = drift.get() - std::mem::replace(&mut made_up_for, drift.get());
         is_filled.track();

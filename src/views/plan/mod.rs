@@ -22,7 +22,7 @@ const DEFAULT_TRIAL: usize = 3;
 pub fn dialog(app: App) -> AnyView {
     let Some(plan) = app.peek().console.plan().cloned() else { return ().into_any() };
     let typed = RwSignal::new(String::new());
-    let (wants_trial, trial) = (RwSignal::new(0), RwSignal::new(DEFAULT_TRIAL));
+    let (wants_trial, trial) = (RwSignal::new(false), RwSignal::new(DEFAULT_TRIAL));
 
     let mut body = vec![targets::targets(&plan)];
     match plan.refusal() {
@@ -41,7 +41,7 @@ pub fn dialog(app: App) -> AnyView {
         None if plan.offers_trial() => Some(trial_field(wants_trial, trial)),
         _ => None,
     };
-    let trial = move || (wants_trial.get_untracked() == 1).then(|| TimeDelta::seconds(TRIALS[trial.get_untracked()].1));
+    let trial = move || wants_trial.get_untracked().then(|| TimeDelta::seconds(TRIALS[trial.get_untracked()].1));
     let body = view! { <div class="dialog-body" tabindex="0">{body}</div> };
     modal(app, title(&plan), dismiss, vec![body.into_any(), question.into_any(), footer(app, plan, typed, trial)])
 }
@@ -67,11 +67,11 @@ fn count_field(plan: &Plan, typed: RwSignal<String>) -> AnyView {
     .into_any()
 }
 
-fn trial_field(wants_trial: RwSignal<usize>, trial: RwSignal<usize>) -> AnyView {
+fn trial_field(wants_trial: RwSignal<bool>, trial: RwSignal<usize>) -> AnyView {
     view! {
         <div class="question">
             <label>
-                <input type="checkbox" on:change=move |event| wants_trial.set(event_target_checked(&event).into()) />
+                <input type="checkbox" on:change=move |event| wants_trial.set(event_target_checked(&event)) />
                 "Resume one first, and the rest only if it stays well for"
             </label>
             {select("How long to watch the first job", &TRIALS.map(|(label, _)| label), DEFAULT_TRIAL, Box::new(move |index| trial.set(index)))}

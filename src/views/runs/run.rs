@@ -1,9 +1,9 @@
 //! One run, with each job's real outcome.
 
 use dataflow_console_core::{
+    Console,
     list::Address,
     run::{Entry, Run, RunId},
-    text,
 };
 use leptos::prelude::*;
 
@@ -28,15 +28,13 @@ pub enum Place {
 
 pub fn run(app: App, id: RunId, place: Place) -> AnyView {
     let size = app.peek().console.run(id).map_or(0, |run| run.entries.len());
-    let is_open = RwSignal::new(usize::from(size == 1 || (place == Place::Panel && size <= UNFOLDED_UP_TO)));
+    let is_open = RwSignal::new(size == 1 || (place == Place::Panel && size <= UNFOLDED_UP_TO));
     live(app, move |model| {
         let run = model.console.run(id)?;
-        let (shows_jobs, is_single) = (is_open.get() == 1, size == 1);
+        let (shows_jobs, is_single) = (is_open.get(), size == 1);
         let started = model.console.clock().to_service(run.started);
         let fold = (!is_single).then(|| {
-            button("plain", if shows_jobs { "Hide jobs" } else { "Show jobs" }, move || {
-                is_open.update(|open| *open ^= 1)
-            })
+            button("plain", if shows_jobs { "Hide jobs" } else { "Show jobs" }, move || is_open.set(!shows_jobs))
         });
         // A screen reader hears the tally of a large run, not each of its jobs, and no ticking clock.
         Some(view! {
@@ -47,24 +45,13 @@ pub fn run(app: App, id: RunId, place: Place) -> AnyView {
                     <span aria-live="off">{span("quiet", model.relative(started), Some(model.exact(started)))}</span>
                     <div class="actions" aria-live="off">{buttons(app, model, run, place)}{fold}{dismiss(app, run, place)}</div>
                 </div>
-                <div aria-live="off">{holdup(model, run).map(|text| paragraph("caveat", text))}</div>
+                <div aria-live="off">{model.console.holdup(run).map(|text| paragraph("caveat", text))}</div>
                 <div aria-live=(!is_single).then_some("off")>
                     {shows_jobs.then(|| list("entries", run.entries.iter().map(|each| entry(model, run, each)).collect()))}
                 </div>
             </div>
         })
     })
-}
-
-fn holdup(model: &Model, run: &Run) -> Option<String> {
-    let unsent = run.left_unsent();
-    let left = (unsent > 0).then(|| {
-        format!(
-            "{} not sent by the page that began this run. This page sends nothing unless you retry.",
-            text::count(unsent, "update")
-        )
-    });
-    model.console.holdup(run).or(left)
 }
 
 fn entry(model: &Model, run: &Run, entry: &Entry) -> AnyView {
@@ -76,24 +63,21 @@ fn entry(model: &Model, run: &Run, entry: &Entry) -> AnyView {
 }
 
 fn buttons(app: App, model: &Model, run: &Run, place: Place) -> Vec<Option<AnyView>> {
-    let (id, console) = (run.id, &model.console);
-    let is_sending = run.is_sending();
-    let may_plan = !is_sending && console.can_plan_from(run);
+    let (id, controls) = (run.id, model.console.controls(run));
+    // The panel keeps a single action to one quiet line.
+    let is_full = place == Place::Activity || run.entries.len() > 1;
+    let control = |is_offered: bool, class, label: &str, act: fn(&mut Console, RunId)| {
+        is_offered.then(|| button(class, label, move || app.update(|model| act(&mut model.console, id))))
+    };
     let link = move || {
-        app.peek()
-            .console
-            .run(id)
-            .map(|run| history::absolute(&Address::of_jobs(run.jobs()).href()))
-            .unwrap_or_default()
+        let jobs = app.peek().console.run(id).map(Run::jobs).unwrap_or_default();
+        history::absolute(&Address::of_jobs(jobs).href())
     };
     vec![
-        (is_sending && run.entries.len() > 1 || console.holdup(run).is_some())
-            .then(|| button("", "Stop", move || app.update(|model| model.console.stop(id)))),
-        (may_plan && run.failures().next().is_some())
-            .then(|| button("", "Retry", move || app.update(|model| model.console.propose_retry(id)))),
-        (may_plan && run.may_have_paused_jobs() && (place == Place::Activity || run.entries.len() > 1))
-            .then(|| button("resume", "Resume these", move || app.update(|model| model.console.propose_resume(id)))),
-        (place == Place::Activity || run.entries.len() > 1).then(|| copy_button("Copy link", "to these jobs", link)),
+        control(controls.stop, "", "Stop", Console::stop),
+        control(controls.retry, "", "Retry", Console::propose_retry),
+        control(controls.resume && is_full, "resume", "Resume these", Console::propose_resume),
+        is_full.then(|| copy_button("Copy link", "to these jobs", link)),
     ]
 }
 

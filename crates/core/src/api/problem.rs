@@ -125,36 +125,30 @@ impl Problem {
         }
     }
 
-    /// The next step after a failed read.
-    pub fn advice(&self, project: &ProjectId) -> String {
-        match self.fault {
-            Fault::Proxy => String::new(),
-            Fault::SignInExpired => "Sign in again to go on.".into(),
-            Fault::NoProxy => "Serve this page behind its proxy, or with dataflow-console serve.".into(),
-            Fault::Permission => format!("Reading needs roles/dataflow.viewer on {project}."),
+    /// The cause of a failed read, and what the user can do about it.
+    pub fn explain(&self, project: &ProjectId) -> String {
+        let advice = match self.fault {
+            Fault::SignInExpired => "Sign in again to go on.",
+            Fault::NoProxy => "Serve this page behind its proxy, or with dataflow-console serve.",
+            Fault::Permission => &format!("Reading needs roles/dataflow.viewer on {project}."),
             Fault::ApiDisabled => {
-                format!("Enable it with: gcloud services enable dataflow.googleapis.com --project={project}")
+                &format!("Enable it with: gcloud services enable dataflow.googleapis.com --project={project}")
             }
-            Fault::NotFound => "Check the spelling and the region. Ended jobs are removed after 30 days.".into(),
-            Fault::Rejected => "Check the project id. The console keeps trying.".into(),
-            Fault::Quota => "The console slows down and goes on by itself.".into(),
-            Fault::Unreachable => "Check the connection. The console keeps trying.".into(),
-            _ => "The console keeps trying.".into(),
-        }
-    }
-
-    /// The cause and the next step of a failed read.
-    pub fn describe(&self, project: &ProjectId) -> String {
-        format!("{} {}", self.cause(), self.advice(project)).trim_end().into()
+            Fault::NotFound => "Check the spelling and the region. Ended jobs are removed after 30 days.",
+            Fault::Rejected => "Check the project id.",
+            Fault::Unreachable => "Check the connection.",
+            _ => return self.cause(),
+        };
+        format!("{} {advice}", self.cause())
     }
 
     /// The cause and the next step of a refused update.
-    pub(crate) fn describe_refusal(&self, project: &ProjectId) -> String {
+    pub(crate) fn explain_refusal(&self, project: &ProjectId) -> String {
         match self.fault {
             Fault::Permission => {
                 format!("{} Changing a job needs roles/dataflow.developer on {project}.", self.cause())
             }
-            Fault::SignInExpired | Fault::ApiDisabled | Fault::NoProxy => self.describe(project),
+            Fault::SignInExpired | Fault::ApiDisabled | Fault::NoProxy => self.explain(project),
             _ => self.cause(),
         }
     }

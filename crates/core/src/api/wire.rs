@@ -22,14 +22,6 @@ pub fn parse<'a, T: Deserialize<'a>>(body: &'a str) -> Result<T, Problem> {
     object.and_then(|body| serde_json::from_str(body).ok()).ok_or_else(|| Fault::Unreadable.into())
 }
 
-/// Parses each element alone, so that one malformed element loses no other. Also counts those.
-fn each<'a, T: Deserialize<'a>>(elements: &Option<Vec<&'a RawValue>>) -> (Vec<T>, usize) {
-    let elements = elements.as_deref().unwrap_or_default();
-    let readable: Vec<T> = elements.iter().filter_map(|element| parse(element.get()).ok()).collect();
-    let unreadable = elements.len() - readable.len();
-    (readable, unreadable)
-}
-
 /// The envelope of every list: of jobs, of messages and of metrics.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -37,13 +29,17 @@ pub struct Page<'a> {
     #[serde(borrow, alias = "jobs", alias = "jobMessages", alias = "metrics")]
     items: Option<Vec<&'a RawValue>>,
     #[serde(borrow)]
-    failed_location: Option<Vec<&'a RawValue>>,
+    failed_location: Option<&'a RawValue>,
     next_page_token: Option<String>,
 }
 
 impl<'a> Page<'a> {
+    /// Parses each item alone, so that a malformed one loses no other. Also counts those.
     pub fn items<T: Deserialize<'a>>(&self) -> (Vec<T>, usize) {
-        each(&self.items)
+        let items = self.items.as_deref().unwrap_or_default();
+        let readable: Vec<T> = items.iter().filter_map(|item| parse(item.get()).ok()).collect();
+        let unreadable = items.len() - readable.len();
+        (readable, unreadable)
     }
 
     pub fn next_token(&self) -> Option<&str> {
@@ -51,14 +47,9 @@ impl<'a> Page<'a> {
     }
 
     pub fn failed_regions(&self) -> Vec<String> {
-        let (regions, _) = each::<Named>(&self.failed_location);
-        regions.into_iter().map(|region| clip(region.name.as_deref().unwrap_or("an unnamed region"), 60)).collect()
+        let name = |region| clip(string(at(Some(region), &["name"])).as_deref().unwrap_or("an unnamed region"), 60);
+        elements(self.failed_location).into_iter().map(name).collect()
     }
-}
-
-#[derive(Deserialize)]
-struct Named {
-    name: Option<String>,
 }
 
 /// Follows a path of keys into a part of a reply that is otherwise left unparsed.

@@ -7,13 +7,15 @@ use chrono::TimeDelta;
 use super::{Cause, Reading, read};
 use crate::{
     State, Time,
-    inspect::{Importance, Message},
+    inspect::{Importance, LATENESS, Message},
     job::Phase,
     text,
 };
 
 /// An error this soon before the state changed can be its cause. Pausing itself takes minutes.
 const NEAR: TimeDelta = TimeDelta::minutes(20);
+/// Errors spread over longer than this are more likely several work items' that each succeeded in the end.
+const RUN_UP: TimeDelta = TimeDelta::hours(2);
 /// Errors that still come this long after a fourth failure show that the job ran again.
 const WIND_DOWN: TimeDelta = TimeDelta::minutes(5);
 const ATTEMPTS: usize = 4;
@@ -24,6 +26,8 @@ pub struct Diagnosis {
     pub repeat: Option<Repeat>,
     /// Messages that could not be read, and so were not weighed.
     pub unreadable: usize,
+    /// The job has only just failed, and the message that says why may not be published yet.
+    pub(crate) read_again_at: Option<Time>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -91,18 +95,25 @@ impl Diagnosis {
 /// The errors since the job last started or resumed.
 #[derive(Debug, Default)]
 struct Stretch {
-    /// By signature, each with the number of its errors that were near the end.
-    failures: HashMap<String, (Failure, usize)>,
+    /// By signature, each with the times of its errors.
+    failures: HashMap<String, (Failure, Vec<Time>)>,
     fourth_failure: Option<Time>,
     step: Option<String>,
     hint: Option<Failure>,
 }
 
 impl Stretch {
+    fn count_since(&self, failure: &Failure, start: Time) -> usize {
+        self.failures
+            .get(&failure.cause.signature)
+            .map_or(0, |(_, times)| times.iter().filter(|time| **time >= start).count())
+    }
+
     /// The failure that best explains an end at `end`: the most frequent near it, or else the last.
     fn leading(&self, end: Time) -> Option<&Failure> {
-        let rank = |(failure, near): &(Failure, usize)| {
-            (*near > 0 && failure.cause.capacity.is_some(), *near, failure.last, failure.count)
+        let rank = |(failure, _): &(Failure, _)| {
+            let near = self.count_since(failure, end - NEAR);
+            (near > 0 && failure.cause.capacity.is_some(), near, failure.last, failure.count)
         };
         let error = self.failures.values().max_by_key(|entry| rank(entry)).map(|(failure, _)| failure);
         match (error, &self.hint) {
@@ -116,6 +127,7 @@ impl Stretch {
 pub(crate) struct Evidence {
     end: Time,
     failed: bool,
+    began: Time,
     /// An earlier pause that the browser saw, and that the messages have not reached yet.
     earlier_pause: Option<Time>,
     stretch: Stretch,
@@ -129,6 +141,7 @@ impl Evidence {
         Self {
             end: phase.since.unwrap_or(service_now),
             failed: phase.state == State::Failed,
+            began: service_now,
             earlier_pause,
             stretch: Stretch::default(),
             paused_before: earlier_pause.is_some(),
@@ -161,12 +174,12 @@ impl Evidence {
                 stretch.hint = hint.or(stretch.hint.take());
             }
             Reading::Error(cause) => {
-                let (count, near) =
-                    self.stretch.failures.get(&cause.signature).map_or((0, 0), |(seen, near)| (seen.count, *near));
-                let near = near + usize::from(self.end - time <= NEAR);
+                let mut times =
+                    self.stretch.failures.remove(&cause.signature).map(|(_, times)| times).unwrap_or_default();
+                times.push(time);
                 self.stretch
                     .failures
-                    .insert(cause.signature.clone(), (Failure { count: count + 1, ..failure(cause) }, near));
+                    .insert(cause.signature.clone(), (Failure { count: times.len(), ..failure(cause) }, times));
             }
         }
     }
@@ -186,9 +199,10 @@ impl Evidence {
         let finding = match self.stretch.leading(self.end).cloned() {
             None => Finding::NoError,
             Some(mut failure) => {
-                failure.cause.step = failure.cause.step.or(self.stretch.step);
+                failure.cause.step = failure.cause.step.or(self.stretch.step.take());
                 let before = self.end - failure.last;
-                let repeated = failure.count >= ATTEMPTS || self.stretch.fourth_failure.is_some();
+                let repeated = self.stretch.count_since(&failure, self.end - RUN_UP) >= ATTEMPTS
+                    || self.stretch.fourth_failure.is_some();
                 if before <= NEAR && (repeated || self.failed) {
                     Finding::Caused(failure)
                 } else {
@@ -203,7 +217,11 @@ impl Evidence {
             (Some(earlier), _) => Repeat::OtherCause(earlier.headline),
             (None, _) => Repeat::NoEarlierCause,
         });
-        Diagnosis { finding, repeat, unreadable: self.unreadable }
+        let is_early = self.failed
+            && self.end != self.began
+            && self.began < self.end + LATENESS
+            && !matches!(finding, Finding::Caused(_));
+        Diagnosis { finding, repeat, unreadable: self.unreadable, read_again_at: is_early.then(|| self.end + LATENESS) }
     }
 }
 

@@ -1,24 +1,17 @@
-//! From a click to the wire: checks, plans, confirmation and progress.
+//! From a click to the wire: checks, plans and the confirmation.
 
 use chrono::TimeDelta;
 
-use super::{Console, Purpose};
+use super::{Console, Purpose, schedule::REFRESH_USAGE};
 use crate::{
-    Action, Job, JobKey, State,
+    Action, Job, JobKey,
     action::{Blocked, Circumstances},
     api::Request,
     job::limits::{self, Checklist},
-    run::{Entry, Outcome, Plan, Run, RunId, Step, Tone},
+    memory::Memory,
+    run::{Entry, Plan, Run, RunId},
     sync::{JobId, Read},
-    text,
 };
-
-/// How an entry of a run stands, in words.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Progress {
-    pub tone: Tone,
-    pub text: String,
-}
 
 impl Console {
     pub fn check(&self, action: Action, job: &Job) -> Result<(), Blocked> {
@@ -26,15 +19,19 @@ impl Console {
         if !job.state().is_live() {
             return Err(Blocked::Ended);
         }
-        let (hindsight, under_way) = (self.memory.hindsight(&job.key), self.activity.under_way(&job.key));
-        action.check(job, Circumstances { read_only: self.read_only, hindsight, under_way })
+        action.check(
+            job,
+            Circumstances {
+                read_only: self.read_only,
+                under_way: self.under_way(&job.key),
+                ..plain(&self.memory, job)
+            },
+        )
     }
 
     /// Whether the job itself allows the action, whatever this console may do or is doing.
-    pub fn passes_limits(&self, action: Action, job: &Job) -> bool {
-        action
-            .check(job, Circumstances { read_only: false, hindsight: self.memory.hindsight(&job.key), under_way: None })
-            .is_ok()
+    pub fn check_limits(&self, action: Action, job: &Job) -> Result<(), Blocked> {
+        action.check(job, plain(&self.memory, job))
     }
 
     pub fn limits(&self, job: &Job) -> Checklist {
@@ -54,27 +51,31 @@ impl Console {
         let jobs = ids.iter().filter_map(|id| self.jobs.get(*id));
         let mut candidates =
             jobs.map(|job| self.check(action, job).map(|()| job).map_err(|reason| (&job.key, job.name(), reason)));
-        self.plan = Some(Plan::new(action, &mut candidates));
+        let plan = Plan::new(action, &mut candidates);
+        self.open(Some(plan));
     }
 
-    /// Whether a plan made from the run would miss none of its jobs for not having read them yet.
-    pub fn can_plan_from(&self, run: &Run) -> bool {
-        !self.read_only
-            && run
-                .entries
-                .iter()
-                .all(|entry| self.jobs.id(&entry.job).is_some() || self.has_heard_from(entry.job.project()))
+    /// Metrics from an earlier look are dropped, so that the dialog does not show them as current.
+    fn open(&mut self, plan: Option<Plan>) {
+        let now = self.clock.now();
+        for target in plan.iter().flat_map(Plan::targets) {
+            if let Some(job) = self.jobs.find_mut(&target.job) {
+                job.findings_mut().usage.take_if(|(_, read_at)| now - *read_at > REFRESH_USAGE);
+            }
+        }
+        self.plan = plan;
     }
 
     pub fn propose_retry(&mut self, run: RunId) {
-        self.plan = self.run(run).map(|run| self.plan_from(run.action, &mut run.failures(), &|_, _| Ok(())));
+        let run = self.run(run).filter(|run| self.controls(run).retry);
+        self.open(run.map(|run| self.plan_from(run.action, &mut run.failures(), &|_, _| Ok(()))));
     }
 
     /// "Resume these": the jobs that a run paused, if they are still in that same pause.
     pub fn propose_resume(&mut self, run: RunId) {
         let same_pause = |entry: &Entry, job: &Job| entry.check_same_pause(job, &self.clock);
-        let run = self.run(run).filter(|run| run.action == Action::Pause);
-        self.plan = run.map(|run| self.plan_from(Action::Resume, &mut run.entries.iter(), &same_pause));
+        let run = self.run(run).filter(|run| self.controls(run).resume);
+        self.open(run.map(|run| self.plan_from(Action::Resume, &mut run.entries.iter(), &same_pause)));
     }
 
     fn plan_from<'a>(
@@ -108,6 +109,11 @@ impl Console {
         self.activity.stop(run);
     }
 
+    /// The page is closing. Store the writes after this.
+    pub fn leave(&mut self) {
+        self.activity.leave();
+    }
+
     /// Newest first.
     pub fn runs(&self) -> &[Run] {
         &self.activity.runs
@@ -122,46 +128,6 @@ impl Console {
         self.activity.quota_wait(more, self.clock.now())
     }
 
-    pub fn progress(&self, run: &Run, entry: &Entry) -> Progress {
-        let job = self.jobs.find(&entry.job);
-        let verb = run.action.verb();
-        let outcome = run.outcome(entry);
-        let summary = match (outcome, entry.step, job) {
-            (Some(outcome), ..) => outcome.describe(run.action),
-            (_, Step::Waiting, _) => "Waiting for its turn.".into(),
-            (_, Step::InDoubt, _) => "The reply was lost, so the job is being read.".into(),
-            (_, Step::Following, Some(job)) => format!("{verb} requested. State: {}.", job.state().label()),
-            _ => format!("{verb} requested."),
-        };
-        let is_explained = |job: &&Job| {
-            matches!(
-                (outcome, job.state()),
-                (Some(Outcome::Failed), State::Failed) | (Some(Outcome::PausedAgain), State::Paused)
-            )
-        };
-        let detail = match job.filter(is_explained).and_then(Job::diagnosis) {
-            Some(diagnosis) => diagnosis.headline(),
-            None => entry.detail.clone(),
-        };
-        Progress {
-            tone: outcome.map_or(Tone::Busy, Outcome::tone),
-            text: format!("{summary} {detail}").trim_end().into(),
-        }
-    }
-
-    /// Why a run's remaining updates are not going out.
-    pub fn holdup(&self, run: &Run) -> Option<String> {
-        if !run.is_sending() {
-            return None;
-        }
-        if let Some((entry, end)) = run.trial() {
-            let left = end.map(|end| format!(" for another {}", text::span(end - self.clock.now())));
-            return Some(format!("Watching {}{} before resuming the rest.", entry.name, left.unwrap_or_default()));
-        }
-        let wait = self.quota_wait(0);
-        (!wait.is_zero()).then(|| format!("Keeping to the update quota: about {} to go.", text::span(wait)))
-    }
-
     pub(super) fn follow_runs(&mut self) {
         let now = self.clock.now();
         for job in self.activity.follow(&self.jobs, &self.clock) {
@@ -172,14 +138,7 @@ impl Console {
 
     pub(super) fn send_updates(&mut self) -> Vec<Request> {
         let check = |action: Action, job: &Job| {
-            action.check(
-                job,
-                Circumstances {
-                    read_only: self.read_only,
-                    hindsight: self.memory.hindsight(&job.key),
-                    under_way: None,
-                },
-            )
+            action.check(job, Circumstances { read_only: self.read_only, ..plain(&self.memory, job) })
         };
         let messages_failed = |job: &Job| {
             self.pacing.setback(&Read::Diagnosis(job.key.clone())).is_some_and(|setback| setback.failures >= 3)
@@ -190,4 +149,9 @@ impl Console {
             .map(|(run, entry, job, action)| Request::update(self.track(Purpose::Update { run, entry }), &job, action))
             .collect()
     }
+}
+
+/// The circumstances of a console that may act, and is doing nothing else.
+fn plain(memory: &Memory, job: &Job) -> Circumstances {
+    Circumstances { read_only: false, hindsight: memory.hindsight(&job.key), under_way: None }
 }

@@ -5,16 +5,20 @@
 
 mod acting;
 mod alerts;
+mod notices;
+mod progress;
 mod replies;
 mod schedule;
+mod settled;
 mod status;
 
 use std::collections::HashMap;
 
-pub use acting::Progress;
 pub use alerts::Alert;
 use fastrand::Rng;
-pub use status::{Freshness, Notice, Part};
+pub use notices::{Next, Notice};
+pub use progress::{Controls, Progress};
+pub use status::{Freshness, Part};
 
 use crate::{
     Job, JobKey, ProjectId, State, Time,
@@ -63,8 +67,10 @@ pub struct Console {
     rng: Rng,
     jobs: Jobs,
     orders: Orders,
-    /// The projects that the screen asks for. `projects` adds those that runs need.
+    /// The projects that the user chose. `projects` adds those that runs need.
     shown: Vec<ProjectId>,
+    shows_activity: bool,
+    has_warned_of_blindness: bool,
     projects: Vec<Project>,
     inspection: Option<Inspection>,
     inquiries: HashMap<JobKey, Inquiry>,
@@ -96,6 +102,8 @@ impl Console {
             jobs: Jobs::default(),
             orders: Orders::default(),
             shown: Vec::new(),
+            shows_activity: false,
+            has_warned_of_blindness: false,
             projects: Vec::new(),
             inspection: None,
             inquiries: HashMap::new(),
@@ -113,18 +121,11 @@ impl Console {
     /// Says what is on screen, and so what must be read.
     pub fn show(&mut self, address: &Address) {
         self.shown.clone_from(&address.projects);
+        self.shows_activity = address.screen == Screen::Activity;
         let mut inspected = None;
-        match &address.screen {
-            Screen::List => {}
-            Screen::Job(key) => {
-                self.shown.push(key.project().clone());
-                inspected = Some(key).filter(|key| key.is_addressable());
-            }
-            Screen::Activity => {
-                let entries = self.activity.runs.iter().flat_map(|run| &run.entries);
-                self.shown.extend(entries.map(|entry| entry.job.project().clone()));
-                self.shown.dedup();
-            }
+        if let Screen::Job(key) = &address.screen {
+            self.shown.push(key.project().clone());
+            inspected = Some(key).filter(|key| key.is_addressable());
         }
         if self.inspection.as_ref().map(|inspection| &inspection.key) != inspected {
             self.inspection = inspected.cloned().map(Inspection::new);
@@ -135,8 +136,9 @@ impl Console {
     fn watch_projects(&mut self) {
         let planned = self.plan.iter().flat_map(Plan::targets).map(|target| target.job.project());
         let acted_on = self.activity.watched(self.clock.now()).map(|(_, entry)| entry.job.project());
+        let listed = self.activity.runs.iter().filter(|_| self.shows_activity).flat_map(|run| &run.entries);
         let mut wanted: Vec<&ProjectId> = Vec::new();
-        for project in self.shown.iter().chain(planned).chain(acted_on) {
+        for project in self.shown.iter().chain(planned).chain(acted_on).chain(listed.map(|entry| entry.job.project())) {
             if !wanted.contains(&project) {
                 wanted.push(project);
             }
@@ -183,8 +185,9 @@ impl Console {
         &self.jobs
     }
 
+    /// In the projects that the user chose.
     pub fn paused(&self) -> impl Iterator<Item = &Job> {
-        self.jobs.live().filter(|job| *job.state() == State::Paused)
+        self.jobs.live().filter(|job| *job.state() == State::Paused && self.shown.contains(job.key.project()))
     }
 
     pub fn inspection(&self) -> Option<&Inspection> {

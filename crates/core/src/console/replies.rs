@@ -32,7 +32,7 @@ impl Console {
                     .and_then(|body| self.absorb(&read, &body, stamp))
                     .or_else(|problem| self.recover(&read, problem))
                 {
-                    Ok(pages) => self.pacing.succeeded(&read, pages),
+                    Ok(pages) => self.pacing.succeeded(&read, pages, now),
                     Err(problem) => self.pacing.failed(read, problem, now, &mut self.rng),
                 }
                 self.note_transitions();

@@ -19,7 +19,7 @@ const MAX_UNSORTED: usize = 500;
 const REFRESH: TimeDelta = TimeDelta::seconds(10);
 const REFRESH_WHILE_ACTING: TimeDelta = TimeDelta::seconds(4);
 const REFRESH_WHILE_HIDDEN: TimeDelta = TimeDelta::seconds(45);
-const REFRESH_USAGE: TimeDelta = TimeDelta::seconds(30);
+pub(super) const REFRESH_USAGE: TimeDelta = TimeDelta::seconds(30);
 
 impl Console {
     /// The requests to send now. Updates come first.
@@ -79,7 +79,7 @@ impl Console {
         for project in self.projects.iter().filter(|project| project.wants_head(outdated)) {
             offer(Read::Head(project.id.clone()))?;
         }
-        for job in self.jobs_gone_wrong().filter(|job| lacks_diagnosis(job)) {
+        for job in self.jobs_gone_wrong().filter(|job| self.lacks_diagnosis(job)) {
             offer(Read::Diagnosis(job.key.clone()))?;
         }
         let mut followed = self.activity.wanted_reads(now);
@@ -105,7 +105,7 @@ impl Console {
             .collect();
         let live = self.jobs.live().filter(|job| job.key.is_addressable() && !failing.contains(&job.key.project()));
         for job in live.clone().filter(|job| *job.state() == State::Paused) {
-            offer_about(job, offer)?;
+            self.offer_about(job, offer)?;
         }
         if let Some(plan) = self.plan.as_ref().filter(|plan| plan.needs_usage()) {
             for job in plan
@@ -128,7 +128,7 @@ impl Console {
             offer(read)?;
         }
         for job in live.filter(|job| *job.state() != State::Paused && !self.reads_paused_only) {
-            offer_about(job, offer)?;
+            self.offer_about(job, offer)?;
         }
         Some(())
     }
@@ -141,7 +141,7 @@ impl Console {
     ) -> Option<()> {
         let key = || inspection.key.clone();
         let Some(job) = self.jobs.find(&inspection.key) else { return offer(Read::Details(key())) };
-        offer_about(job, offer)?;
+        self.offer_about(job, offer)?;
         // An ended job is read once more after its end, and then no longer changes.
         let is_due = |read_at: Option<Time>, outdated| {
             read_at.is_none_or(|at| at <= outdated && (job.state().is_live() || at < inspection.phase_seen))
@@ -163,6 +163,25 @@ impl Console {
             offer(Read::StageSteps(key()))?;
         }
         Some(())
+    }
+
+    fn offer_about(&self, job: &Job, offer: &mut dyn FnMut(Read) -> Option<()>) -> Option<()> {
+        if job.current_details().is_none() {
+            offer(Read::Details(job.key.clone()))?;
+        } else if job.is_in_doubt() {
+            offer(Read::Status(job.key.clone()))?;
+        }
+        if self.lacks_diagnosis(job) {
+            offer(Read::Diagnosis(job.key.clone()))?;
+        }
+        Some(())
+    }
+
+    fn lacks_diagnosis(&self, job: &Job) -> bool {
+        matches!(job.state(), State::Paused | State::Failed)
+            && job
+                .diagnosis()
+                .is_none_or(|diagnosis| diagnosis.read_again_at.is_some_and(|at| at <= self.service_now()))
     }
 
     /// Jobs that failed or paused again in one of this page's runs.
@@ -202,20 +221,4 @@ impl Console {
         }
         self.inquiries.get(key)
     }
-}
-
-fn offer_about(job: &Job, offer: &mut dyn FnMut(Read) -> Option<()>) -> Option<()> {
-    if job.current_details().is_none() {
-        offer(Read::Details(job.key.clone()))?;
-    } else if job.is_in_doubt() {
-        offer(Read::Status(job.key.clone()))?;
-    }
-    if lacks_diagnosis(job) {
-        offer(Read::Diagnosis(job.key.clone()))?;
-    }
-    Some(())
-}
-
-fn lacks_diagnosis(job: &Job) -> bool {
-    matches!(job.state(), State::Paused | State::Failed) && job.diagnosis().is_none()
 }

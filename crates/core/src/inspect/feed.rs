@@ -20,7 +20,7 @@ use crate::{
 /// Past this many, the oldest are dropped.
 pub const MAX_MESSAGES: usize = 50_000;
 /// A message may be published a little after the time that it carries.
-const LATENESS: TimeDelta = TimeDelta::seconds(60);
+pub(crate) const LATENESS: TimeDelta = TimeDelta::seconds(60);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Importance {

@@ -6,6 +6,7 @@ mod timeline;
 mod twins;
 mod usage;
 
+pub(crate) use feed::LATENESS;
 pub use feed::{Feed, Importance, MAX_MESSAGES, Message};
 pub use stages::{Stage, StageProgress};
 pub use timeline::{Event, timeline};

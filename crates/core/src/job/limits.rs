@@ -125,3 +125,9 @@ pub fn check(job: &Job, hindsight: Hindsight) -> Checklist {
     };
     limits.map(|limit| (limit, [batch, shuffle, option, no_failed_pause][limit as usize]))
 }
+
+/// Whether launching with the option would let the job's next run pause. It would not help a streaming job.
+pub fn needs_launch_flag(checklist: &Checklist) -> bool {
+    let is_unmet = |obstacle| checklist.iter().any(|(_, verdict)| *verdict == Verdict::Unmet(obstacle));
+    is_unmet(Obstacle::NoOption) && !is_unmet(Obstacle::Streaming)
+}

@@ -2,10 +2,11 @@
 
 use chrono::TimeDelta;
 
-use crate::text::clip;
+use crate::time::parse_typed_duration;
 
 const NAME: &str = "pause_on_failure";
-const MAX_HOURS: u32 = 7 * 24;
+const DEFAULT: TimeDelta = TimeDelta::days(7);
+const RANGE: std::ops::RangeInclusive<TimeDelta> = TimeDelta::hours(1)..=TimeDelta::days(7);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum PauseOption {
@@ -25,30 +26,20 @@ impl PauseOption {
                 continue;
             }
             if !value.is_empty() {
-                let hours = value.trim().strip_prefix("pause_duration:").and_then(|text| parse_hours(text).ok());
+                let duration = value.trim().strip_prefix("pause_duration:").and_then(documented_duration);
                 // Two durations that disagree leave the deadline unknown.
-                stated = Some(hours.filter(|_| stated.is_none_or(|earlier| earlier == hours)));
+                stated = Some(duration.filter(|_| stated.is_none_or(|earlier| earlier == duration)));
             }
-            found = Self::Enabled(stated.unwrap_or(Some(MAX_HOURS)).map(|hours| TimeDelta::hours(hours.into())));
+            found = Self::Enabled(stated.unwrap_or(Some(DEFAULT)));
         }
         found
     }
 }
 
-fn parse_hours(text: &str) -> Result<u32, String> {
-    let (digits, hours_per_unit) = match (text.strip_suffix('d'), text.strip_suffix('h')) {
-        (Some(days), _) => (days, 24),
-        (_, Some(hours)) => (hours, 1),
-        _ => ("", 0),
-    };
-    if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
-        return Err("Give whole hours or whole days, such as 36h or 2d. The range is 1h to 7d.".into());
-    }
-    let hours = digits.parse().unwrap_or(u32::MAX).saturating_mul(hours_per_unit);
-    if !(1..=MAX_HOURS).contains(&hours) {
-        return Err(format!("{} is out of range. A job can stay paused from 1h to 7d (168h).", clip(text, 20)));
-    }
-    Ok(hours)
+/// Only digits and then `h` or `d`: what the service makes of any other form is not known.
+fn documented_duration(text: &str) -> Option<TimeDelta> {
+    text.strip_suffix(['h', 'd']).filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()))?;
+    parse_typed_duration(text).filter(|duration| RANGE.contains(duration))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -76,19 +67,19 @@ impl Sdk {
             Self::Java => "--dataflowServiceOptions",
             Self::Python | Self::Go => "--dataflow_service_options",
         };
-        let typed = duration.trim().to_ascii_lowercase();
-        if typed.is_empty() {
+        if duration.trim().is_empty() {
             return Ok(format!("{flag}={NAME}"));
         }
-        let (amount, unit) = typed.split_at(typed.find(|c: char| !c.is_ascii_digit()).unwrap_or(0));
-        let unit = match unit.trim() {
-            "d" | "day" | "days" => "d",
-            "h" | "hr" | "hrs" | "hour" | "hours" => "h",
-            _ => "",
+        let range = "A job can stay paused from 1h to 7d (168h).";
+        let duration = match parse_typed_duration(duration) {
+            Some(typed) if !RANGE.contains(&typed) => {
+                return Err(format!("{} is out of range. {range}", duration.trim()));
+            }
+            Some(typed) if typed.num_minutes() % 60 == 0 => typed,
+            _ => return Err(format!("Give whole hours or whole days, such as 36h or 2d. {range}")),
         };
-        Ok(match parse_hours(&format!("{amount}{unit}"))? {
-            hours if hours % 24 == 0 => format!("{flag}={NAME}=pause_duration:{}d", hours / 24),
-            hours => format!("{flag}={NAME}=pause_duration:{hours}h"),
-        })
+        let (amount, unit) =
+            if duration.num_hours() % 24 == 0 { (duration.num_days(), 'd') } else { (duration.num_hours(), 'h') };
+        Ok(format!("{flag}={NAME}=pause_duration:{amount}{unit}"))
     }
 }

@@ -83,13 +83,18 @@ impl Address {
 
     /// Reads the query and the fragment of an address.
     pub fn parse(text: &str) -> Self {
-        let mut address = Self::default();
+        let (mut address, mut linked) = (Self::default(), None);
         for part in text.split_once('?').map_or(text, |(_, rest)| rest).split('#') {
             for (name, value) in form_urlencoded::parse(part.as_bytes()) {
-                if let Err(complaint) = address.set(&name, &value) {
+                if name == "linked" {
+                    linked = Some(value.into_owned());
+                } else if let Err(complaint) = address.set(&name, &value) {
                     address.complaints.push(complaint);
                 }
             }
+        }
+        if linked.is_some_and(|count| count != address.query.only.get_or_insert_default().len().to_string()) {
+            address.complaints.push("This link has lost jobs, which signing in can cause. Open the link again.".into());
         }
         if let Err(complaint) = ProjectId::check_count(address.projects.len()) {
             address.projects.truncate(ProjectId::MAX_COUNT);
@@ -156,8 +161,10 @@ impl Address {
         add("group", query.by_cause.then_some("cause"));
         add("sort", (query.sort.column != Column::default()).then(|| query.sort.column.slug()));
         add("order", query.sort.descending.then_some("desc"));
+        add("linked", query.only.as_ref().map(|jobs| jobs.len().to_string()).as_deref());
         let mut href = if pairs.is_empty() { "./".to_owned() } else { format!("./?{}", pairs.join("&")) };
         // In the fragment, because servers refuse a request line as long as a large set of jobs.
+        // A sign-in page may drop the fragment, and `linked` then keeps the link from meaning "all jobs".
         if let Some(jobs) = &query.only {
             href += "#jobs=";
             href += &jobs.iter().map(|job| encode_path(&job.to_string())).collect::<Vec<_>>().join(",");

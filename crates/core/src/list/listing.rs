@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Query, Search};
-use crate::{Action, Console, Job, ProjectId, State, cause::Finding, job::StateGroup, sync::JobId};
+use crate::{Action, Console, Job, ProjectId, State, action::Blocked, cause::Finding, job::StateGroup, sync::JobId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Item {
@@ -29,6 +29,8 @@ pub struct Listing {
     pub state_counts: [usize; StateGroup::ALL.len()],
     /// Jobs left out only because their labels have not been read: live ones, then ended ones.
     pub labels_unread: [usize; 2],
+    /// Running jobs left out of "can be paused" only because their limits are not known.
+    pub limits_unknown: usize,
     /// Paused jobs that pass "expires before" because their deadline is unknown.
     pub deadlines_unknown: usize,
     /// Jobs of a shared link that the service does not list.
@@ -93,7 +95,7 @@ impl Listing {
             let passes = !unlisted.contains(&job.key.project())
                 && is_linked.as_ref().is_none_or(|is_linked| is_linked[id.index()])
                 && query.kind.is_none_or(|kind| job.summary.kind == Some(kind))
-                && (!query.can_pause || (job.state().is_live() && console.passes_limits(Action::Pause, job)))
+                && (!query.can_pause || *job.state() == State::Running)
                 && query.expires_before.is_none_or(|limit| {
                     *job.state() == State::Paused && job.deadline().is_none_or(|deadline| deadline.at < limit)
                 });
@@ -102,7 +104,13 @@ impl Listing {
             }
             let group = job.state().group();
             let is_wanted = query.state.is_none_or(|wanted| wanted == group);
-            match self.search.matches(job) {
+            let matches = self.search.matches(job);
+            if let Some(Err(reason)) = query.can_pause.then(|| console.check_limits(Action::Pause, job)) {
+                let is_unknown = matches!(reason, Blocked::LimitsUnread | Blocked::LimitsUnknown);
+                self.limits_unknown += usize::from(is_unknown && is_wanted && matches != Some(false));
+                continue;
+            }
+            match matches {
                 Some(true) => self.state_counts[group as usize] += 1,
                 Some(false) => continue,
                 None => {

@@ -6,9 +6,7 @@ use fastrand::Rng;
 use super::{Entry, Outcome, Plan, Run, RunId, Step, quota::Quota, turn::Check};
 use crate::{
     Action, Job, JobKey, Time,
-    action::Blocked,
     api::{Fault, Problem},
-    memory::{self, Write},
     sync::{Jobs, backoff},
     time::Clock,
 };
@@ -24,8 +22,8 @@ const MAX_QUOTA_REFUSALS: u32 = 30;
 pub(crate) struct Activity {
     /// Newest first.
     pub runs: Vec<Run>,
-    quota: Quota,
-    deleted: Vec<RunId>,
+    pub(super) quota: Quota,
+    pub(super) deleted: Vec<RunId>,
 }
 
 impl Activity {
@@ -40,10 +38,23 @@ impl Activity {
     pub fn start(&mut self, id: RunId, plan: &Plan, trial: Option<TimeDelta>, now: Time) {
         let entries = plan.targets().iter().map(Entry::new).collect();
         let trial = trial.filter(|_| plan.offers_trial());
-        self.insert(Run { id, action: plan.action, started: now, entries, is_own: true, trial, needs_saving: true });
+        self.change(&mut |run| {
+            let is_planned = |entry: &&mut Entry| plan.targets().iter().any(|target| target.job == entry.job);
+            run.entries.iter_mut().filter(is_planned).for_each(|entry| entry.yield_to(plan.action));
+        });
+        self.insert(Run {
+            id,
+            action: plan.action,
+            started: now,
+            entries,
+            lease: None,
+            is_own: true,
+            trial,
+            needs_saving: true,
+        });
     }
 
-    fn insert(&mut self, run: Run) {
+    pub(super) fn insert(&mut self, run: Run) {
         self.runs.insert(self.runs.partition_point(|newer| newer.started > run.started), run);
         let (mut runs, mut entries) = (0, 0);
         self.runs.retain(|run| {
@@ -83,7 +94,7 @@ impl Activity {
     pub fn waiting_count(&self) -> usize {
         self.runs
             .iter()
-            .filter(|run| run.is_own)
+            .filter(|run| run.is_own || run.lease.is_some())
             .flat_map(|run| &run.entries)
             .filter(|entry| entry.step == Step::Waiting)
             .count()
@@ -106,6 +117,8 @@ impl Activity {
             if run.started < clock.awake_since() {
                 run.stop("The computer slept, so the run stopped.");
             }
+            run.keep_lease(clock.now());
+            run.note_fresh_reads(jobs, clock.now());
             for entry in run.entries.iter_mut().filter(|entry| entry.is_watched(run.trial.is_some(), clock.now())) {
                 entry.follow(run.action, jobs.find(&entry.job), clock);
                 if entry.step == Step::Ended(Outcome::PauseFailed) {
@@ -164,7 +177,7 @@ impl Activity {
             }
             Err(problem) if problem.leaves_doubt() => entry.lose_reply(&problem, now),
             Err(problem) => {
-                entry.end(Outcome::Refused, &problem.describe_refusal(entry.job.project()));
+                entry.end(Outcome::Refused, &problem.explain_refusal(entry.job.project()));
                 // These are not about the one job, so the rest would be refused alike.
                 if matches!(problem.fault, Fault::SignInExpired | Fault::Proxy | Fault::Quota) {
                     run.end_waiting(Outcome::NotSent, &problem.cause());
@@ -209,48 +222,5 @@ impl Activity {
                 .filter(move |entry| is_sending || entry.is_watched(false, now))
                 .map(move |entry| (run, entry))
         })
-    }
-
-    /// Takes in a run that an earlier page or another tab stored.
-    pub fn restore(&mut self, id: RunId, record: &str, now: Time) {
-        let Some(mut stored) = memory::open::<Run>(record) else { return };
-        let known = self.runs.iter_mut().find(|run| run.id == id);
-        for (index, entry) in stored.entries.iter_mut().enumerate() {
-            let was_sent = known.as_ref().and_then(|run| run.entries.get(index)?.sent);
-            if let Some(sent) =
-                entry.sent.filter(|sent| was_sent != Some(*sent) && known.as_ref().is_none_or(|run| !run.is_own))
-            {
-                self.quota.note(sent + TimeDelta::seconds(1), now);
-            }
-            entry.adopt(now);
-        }
-        let Some(run) = known else { return self.insert(Run { id, ..stored }) };
-        for (mine, theirs) in run.entries.iter_mut().zip(stored.entries) {
-            run.needs_saving |= mine.revision > theirs.revision;
-            if !run.is_own && theirs.revision > mine.revision {
-                *mine = theirs;
-            }
-        }
-    }
-
-    pub fn drain_writes(&mut self, writes: &mut Vec<Write>) {
-        writes.extend(self.deleted.drain(..).map(|id| Write { key: format!("run:{id}"), value: None }));
-        for run in self.runs.iter_mut().filter(|run| run.needs_saving) {
-            run.needs_saving = false;
-            writes.push(memory::seal(format!("run:{}", run.id), run));
-        }
-    }
-}
-
-impl Entry {
-    /// Whether the job is still in the pause that this entry of a pause run brought about.
-    pub(crate) fn check_same_pause(&self, job: &Job, clock: &Clock) -> Result<(), Blocked> {
-        let is_same = match self.step {
-            Step::Ended(Outcome::Paused) => job.phase().since == self.paused_at,
-            // The page was closed before the pause was seen, so it is known by its time.
-            Step::Following | Step::Ended(Outcome::NoEffect | Outcome::Unseen) => self.could_have_caused(job, clock),
-            _ => return Err(Blocked::NotPausedByRun),
-        };
-        if is_same { Ok(()) } else { Err(Blocked::PausedSince) }
     }
 }

@@ -4,7 +4,7 @@ use chrono::{TimeDelta, serde::ts_microseconds_option};
 use serde::{Deserialize, Serialize};
 
 use super::{Outcome, Target};
-use crate::{JobKey, Time, api::Problem, text::clip};
+use crate::{Action, JobKey, Time, api::Problem, text::clip};
 
 /// How often an update whose reply is lost is sent in all.
 const MAX_ATTEMPTS: u8 = 3;
@@ -40,6 +40,8 @@ pub struct Entry {
     /// The state time of the pause that this entry brought about.
     #[serde(with = "ts_microseconds_option")]
     pub(crate) paused_at: Option<Time>,
+    /// What the job does from now on says nothing about this entry.
+    pub(super) is_final: bool,
     /// Rises with each change, so that two tabs agree on which copy is newer.
     pub(super) revision: u32,
     #[serde(skip)]
@@ -52,7 +54,6 @@ pub(super) struct Unsaved {
     /// When the job was last seen on its way.
     pub observed: Option<Time>,
     pub saw_pausing: bool,
-    pub gave_up: bool,
     pub is_stopped: bool,
     /// When it was first seen running after a resume.
     pub resumed: Option<Time>,
@@ -71,6 +72,7 @@ impl Entry {
             from_time: target.phase.since,
             sent: None,
             paused_at: None,
+            is_final: false,
             revision: 0,
             unsaved: Unsaved::default(),
         }
@@ -126,6 +128,18 @@ impl Entry {
 
     pub(super) fn forbid_resending(&mut self) {
         self.unsaved.is_stopped = true;
+    }
+
+    /// The user has confirmed another action on the same job, and that is now their wish.
+    pub(super) fn yield_to(&mut self, later: Action) {
+        self.forbid_resending();
+        match self.step {
+            Step::Waiting => self.end(Outcome::Skipped, &format!("You confirmed a {} for it later.", later.slug())),
+            Step::Ended(_) if !self.is_final => {
+                (self.is_final, self.revision) = (true, self.revision.saturating_add(1))
+            }
+            _ => {}
+        }
     }
 
     /// Readies an entry that another page stored: what was sent is followed, and nothing is sent.

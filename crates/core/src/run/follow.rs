@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 
 use super::{Entry, Outcome, Step};
-use crate::{Action, Job, State, Time, time::Clock};
+use crate::{Action, Job, State, Time, action::Blocked, time::Clock};
 
 /// How long a job may show no sign of the update before that is reported.
 const WAIT_FOR_SIGN: TimeDelta = TimeDelta::seconds(60);
@@ -26,8 +26,8 @@ impl Entry {
         let Some(sent) = self.sent else { return false };
         match self.step {
             Step::InDoubt | Step::Following => true,
-            Step::Ended(Outcome::NoEffect | Outcome::Unseen) => !self.unsaved.gave_up && now - sent < KEEP_WATCHING,
-            Step::Ended(Outcome::Resumed) => on_trial || now - sent < WATCH_RESUMED,
+            Step::Ended(Outcome::NoEffect | Outcome::Unseen) => !self.is_final && now - sent < KEEP_WATCHING,
+            Step::Ended(Outcome::Resumed) => on_trial || (!self.is_final && now - sent < WATCH_RESUMED),
             _ => false,
         }
     }
@@ -65,21 +65,32 @@ impl Entry {
         }
     }
 
+    /// Whether the job is still in the pause that this entry of a pause run brought about.
+    pub(crate) fn check_same_pause(&self, job: &Job, clock: &Clock) -> Result<(), Blocked> {
+        let is_same = match self.step {
+            Step::Ended(Outcome::Paused) => job.phase().since == self.paused_at,
+            // The page was closed before the pause was seen, so it is known by its time.
+            Step::Following | Step::Ended(Outcome::NoEffect | Outcome::Unseen) => self.could_have_caused(job, clock),
+            _ => return Err(Blocked::NotPausedByRun),
+        };
+        if is_same { Ok(()) } else { Err(Blocked::PausedSince) }
+    }
+
     /// Whether the job entered its present phase soon enough after the update to be the result of it.
-    pub(super) fn could_have_caused(&self, job: &Job, clock: &Clock) -> bool {
+    fn could_have_caused(&self, job: &Job, clock: &Clock) -> bool {
         job.phase().since.zip(self.sent).is_some_and(|(since, sent)| since - clock.to_service(sent) < WAIT_FOR_END)
     }
 
     /// What happened while nobody was looking stays unknown, whatever is seen later.
     fn give_up(&mut self) {
-        self.unsaved.gave_up = true;
+        self.is_final = true;
         self.end(Outcome::Unseen, "");
     }
 
     fn settle_doubt(&mut self, job: &Job) {
         if self.unsaved.awaits_read.is_some_and(|time| job.probed_since(time)) {
             let detail = self.detail.clone();
-            if self.may_send_again() { self.wait_again(&detail) } else { self.end(Outcome::Refused, &detail) }
+            if self.may_send_again() { self.wait_again(&detail) } else { self.end(Outcome::NoEffect, &detail) }
         }
     }
 

@@ -7,10 +7,14 @@ mod follow;
 mod outcome;
 mod plan;
 mod quota;
+mod sharing;
 mod turn;
 
 pub(crate) use activity::Activity;
-use chrono::{TimeDelta, serde::ts_microseconds};
+use chrono::{
+    TimeDelta,
+    serde::{ts_microseconds, ts_microseconds_option},
+};
 pub use entry::{Entry, Step};
 pub(crate) use follow::UNBROKEN_WATCH;
 pub use outcome::{Outcome, Tone};
@@ -30,6 +34,9 @@ pub struct Run {
     #[serde(with = "ts_microseconds")]
     pub started: Time,
     pub entries: Vec<Entry>,
+    /// Until when some page has said that it is sending this run.
+    #[serde(with = "ts_microseconds_option")]
+    lease: Option<Time>,
     /// Confirmed in this page. Any other run is only ever shown and followed, never sent.
     #[serde(skip)]
     pub is_own: bool,
@@ -59,12 +66,12 @@ impl Run {
     }
 
     /// The entries that Retry offers again.
-    pub fn failures(&self) -> impl Iterator<Item = &Entry> {
+    pub(crate) fn failures(&self) -> impl Iterator<Item = &Entry> {
         self.entries.iter().filter(|entry| self.outcome(entry).is_some_and(Outcome::can_retry))
     }
 
     /// Whether "Resume these" has anything to offer.
-    pub fn may_have_paused_jobs(&self) -> bool {
+    pub(crate) fn may_have_paused_jobs(&self) -> bool {
         let may_be_paused = |outcome| matches!(outcome, Outcome::Paused | Outcome::NoEffect | Outcome::Unseen);
         self.action == Action::Pause && self.entries.iter().filter_map(|entry| self.outcome(entry)).any(may_be_paused)
     }
@@ -79,7 +86,7 @@ impl Run {
     pub fn outcome(&self, entry: &Entry) -> Option<Outcome> {
         match entry.step {
             Step::Ended(outcome) => Some(outcome),
-            Step::Waiting if !self.is_own => Some(Outcome::NotSent),
+            Step::Waiting if !self.is_own && self.lease.is_none() => Some(Outcome::NotSent),
             _ => None,
         }
     }
@@ -88,9 +95,12 @@ impl Run {
         self.entries.iter().all(|entry| self.outcome(entry).is_some())
     }
 
-    /// How many updates the page that began this run has not sent, if that was another page.
-    pub fn left_unsent(&self) -> usize {
-        self.entries.iter().filter(|entry| !self.is_own && entry.step == Step::Waiting).count()
+    pub(crate) fn is_sent_elsewhere(&self) -> bool {
+        !self.is_own && self.lease.is_some()
+    }
+
+    pub(crate) fn has_waiting(&self) -> bool {
+        self.entries.iter().any(|entry| entry.step == Step::Waiting)
     }
 
     /// "38 resumed, 1 refused, 1 under way".

@@ -3,12 +3,10 @@
 use chrono::TimeDelta;
 
 use super::{Entry, Outcome, Run, Step, follow::WAIT_FOR_READ};
-use crate::{Action, Job, Time, action::Blocked, sync::Jobs};
+use crate::{Action, Job, State, Time, action::Blocked, sync::Jobs};
 
 /// A job last read longer ago than this is read again before it is changed.
 const FRESH: TimeDelta = TimeDelta::seconds(20);
-/// How many jobs at the front of the queue are read ahead of their turn.
-const READ_AHEAD: usize = 10;
 
 pub(crate) type Check<'a> = &'a dyn Fn(Action, &Job) -> Result<(), Blocked>;
 
@@ -23,14 +21,13 @@ impl Run {
 
     /// Whether the resumes not yet sent may go. Holds them back for good once one has gone wrong.
     pub(super) fn review_resumes(&mut self, jobs: &Jobs, messages_failed: &dyn Fn(&Job) -> bool, now: Time) -> bool {
-        if self.action != Action::Resume || !self.entries.iter().any(|entry| entry.step == Step::Waiting) {
+        if self.action != Action::Resume || !self.has_waiting() {
             self.trial = None;
             return true;
         }
         if let Some((entry, end)) = self.trial() {
             let has_passed = |job: &Job| {
-                !job.state().is_live()
-                    || end.is_some_and(|end| job.probed_since(end) && *job.state() == crate::State::Running)
+                !job.state().is_live() || end.is_some_and(|end| job.probed_since(end) && *job.state() == State::Running)
             };
             match entry.step {
                 Step::Ended(Outcome::Resumed) if jobs.find(&entry.job).is_some_and(has_passed) => self.trial = None,
@@ -49,7 +46,7 @@ impl Run {
         }
         let failed = self.entries.iter().filter(|entry| entry.step == Step::Ended(Outcome::Failed));
         for job in failed.filter_map(|entry| jobs.find(&entry.job)) {
-            let why = match job.diagnosis() {
+            let why = match job.diagnosis().filter(|diagnosis| diagnosis.read_again_at.is_none()) {
                 Some(diagnosis) if diagnosis.cause().is_none_or(|cause| cause.capacity.is_none()) => continue,
                 Some(_) => "from a stockout or quota error, and so might this job",
                 None if messages_failed(job) => "and its messages could not be read to rule out a stockout",
@@ -61,11 +58,14 @@ impl Run {
         true
     }
 
+    pub(super) fn note_fresh_reads(&mut self, jobs: &Jobs, now: Time) {
+        for entry in self.entries.iter_mut().filter(|entry| entry.step == Step::Waiting) {
+            entry.unsaved.awaits_read.take_if(|_| jobs.find(&entry.job).is_some_and(|job| is_fresh(job, now)));
+        }
+    }
+
     /// The index of the entry to send now. Skips, on the way, those whose job has changed.
     pub(super) fn next_turn(&mut self, jobs: &Jobs, check: Check, now: Time) -> Option<usize> {
-        // The soonest deadline must not be overtaken for the place of the first job.
-        let read_ahead = if self.trial.is_some() { 1 } else { READ_AHEAD };
-        let mut being_read = 0;
         for (index, entry) in self.entries.iter_mut().enumerate().filter(|(_, entry)| entry.step == Step::Waiting) {
             let Some(job) = jobs.find(&entry.job) else {
                 entry.end(Outcome::Skipped, "Dataflow no longer lists it.");
@@ -78,18 +78,21 @@ impl Run {
                 );
             } else if let Err(blocked) = check(self.action, job) {
                 entry.end(Outcome::Skipped, &format!("At its turn, {blocked}."));
-            } else if now - job.confirmed_at <= FRESH && !job.is_in_doubt() {
+            } else if self.action != Action::Cancel && job.requested() == Some(&State::Cancelled) {
+                entry.end(Outcome::Skipped, "Someone has asked to cancel it.");
+            } else if is_fresh(job, now) {
                 return Some(index);
             } else if now - *entry.unsaved.awaits_read.get_or_insert(now) > WAIT_FOR_READ {
-                self.end_waiting(Outcome::NotSent, "The present state could not be read.");
+                entry.end(Outcome::NotSent, "Its present state could not be read.");
+            } else if self.trial.is_some() {
+                // The soonest deadline must not be overtaken for the place of the first job.
                 return None;
-            } else {
-                being_read += 1;
-                if being_read == read_ahead {
-                    return None;
-                }
             }
         }
         None
     }
+}
+
+fn is_fresh(job: &Job, now: Time) -> bool {
+    now - job.confirmed_at <= FRESH && !job.is_in_doubt()
 }

@@ -87,14 +87,14 @@ impl Pacing {
         self.setback(read).is_none_or(|setback| now >= setback.retry_at)
     }
 
-    pub fn succeeded(&mut self, read: &Read, pages: Pages) {
+    pub fn succeeded(&mut self, read: &Read, pages: Pages, now: Time) {
         // After a failure that led back to the first page, only reaching the last one shows that it is over.
         let began_again = matches!(read, Read::Head(_))
             || self.problem(read).is_some_and(|problem| matches!(problem.fault, Fault::EndlessPages | Fault::Rejected));
         if pages == Pages::Done || !began_again {
             self.setbacks.remove(read);
         }
-        self.over_quota = None;
+        self.over_quota.take_if(|setback| now >= setback.retry_at);
     }
 
     pub fn failed(&mut self, read: Read, problem: Problem, now: Time, rng: &mut Rng) {

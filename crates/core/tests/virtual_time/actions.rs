@@ -180,7 +180,7 @@ fn an_update_that_is_always_lost_is_given_up_after_three_tries() {
     let mut world = World::with([Job::running("j1")]);
     world.service.fail_always("PUT", Fault::Reply(Response::error(503, "Try later")));
     let run = world.act(Pause, "j1");
-    assert_eq!((world.finish(run).as_str(), world.updated().len()), ("1 refused", 3));
+    assert_eq!((world.finish(run).as_str(), world.updated().len()), ("1 with no effect yet", 3));
 }
 
 #[test]
@@ -193,7 +193,7 @@ fn an_update_that_meets_an_expired_sign_in_is_never_replayed() {
         world.progress(run, "j1"),
         "The pause was not applied. Your sign-in has expired. Sign in again to go on."
     );
-    assert!(world.console.notices(&world.address.projects)[0].needs_sign_in);
+    assert!(world.console.notices(&world.address.projects)[0].next == dataflow_console_core::console::Next::SignIn);
     world.reload();
     world.pass(minutes(5));
     assert_eq!((world.updated().len(), world.state("j1")), (1, "Running"));

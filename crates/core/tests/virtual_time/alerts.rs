@@ -38,3 +38,13 @@ fn nothing_fires_without_opting_in() {
     let mut world = World::with([Job::paused("j1").lasting("1h")]);
     assert_eq!(titles(&mut world, minutes(1)), [""; 0]);
 }
+
+#[test]
+fn a_tab_that_can_no_longer_read_says_so_once() {
+    let mut world = World::with([Job::running("j1")]);
+    world.console.memory.set(Switch::Notifications, true);
+    world.is_offline = true;
+    assert_eq!(titles(&mut world, minutes(2)), [""; 0]);
+    assert_eq!(titles(&mut world, minutes(5)), ["The console can't read your jobs"]);
+    assert_eq!(titles(&mut world, minutes(30)), [""; 0]);
+}

@@ -220,7 +220,7 @@ fn resume_these_takes_exactly_the_jobs_still_in_that_pause_even_if_the_page_was_
         world.sleep(hours(6));
         world.address = dataflow_console_core::list::Address::parse("?view=activity");
         world.reload();
-        assert!(!world.console.can_plan_from(world.console.run(run).unwrap()));
+        assert!(!world.console.controls(world.console.run(run).unwrap()).resume);
         world.pass(seconds(3));
         world.console.propose_resume(run);
         assert_eq!(world.planned(), ["ours"]);
@@ -245,4 +245,67 @@ fn resume_warns_of_a_later_job_of_the_same_name_that_is_live_or_done() {
     let forecast = world.console.plan().unwrap().forecast(&world.console);
     assert_eq!(forecast.relaunched.iter().map(|(_, later)| later.job.id()).collect::<Vec<_>>(), ["a2", "b2"]);
     assert!(!forecast.relaunches_unchecked);
+}
+
+#[test]
+fn a_job_that_is_cancelled_while_it_waits_is_not_resumed() {
+    let mut world =
+        World::with([Job::paused("first").lasting("1h"), Job::paused("x").with(|job| job.ignores_updates = true)]);
+    world.propose_all(Resume);
+    let run = world.console.confirm("", Some(seconds(30))).unwrap();
+    world.pass(seconds(5));
+    world.act(Cancel, "x");
+    assert_eq!(world.finish(run), "1 resumed, 1 skipped");
+    world.pass(minutes(2));
+    assert_eq!(world.updated(), ["first", "x"]);
+}
+
+#[test]
+fn a_later_action_does_not_rewrite_the_outcome_of_a_resume() {
+    let mut world = World::with([Job::paused("j1")]);
+    let run = world.act(Resume, "j1");
+    world.pass(seconds(5));
+    world.act(Pause, "j1");
+    world.pass(seconds(1));
+    world.reload();
+    world.pass(seconds(30));
+    assert_eq!((world.tally(run).as_str(), world.state("j1")), ("1 resumed", "Paused"));
+}
+
+#[test]
+fn a_job_that_cannot_be_read_stops_no_other() {
+    let far = Job::running("far").at("demo", "us-east1").aged(hours(1) + seconds(1));
+    let jobs = numbered(300, Job::running)
+        .into_iter()
+        .enumerate()
+        .map(|(index, job)| job.aged(hours(1) + seconds(if index < 60 { 0 } else { 2 })));
+    let mut world = World::with(jobs.chain([far]));
+    world.pass(seconds(5));
+    let run = world.act_on_all(Pause);
+    world.service.settings.failed_regions.push("us-east1".into());
+    assert_eq!(world.finish(run), "300 paused, 1 not sent");
+}
+
+#[test]
+fn a_stockout_whose_message_comes_late_still_holds_back_the_rest() {
+    let mut world = World::with(numbered(70, Job::paused));
+    let run = world.act_on_all(Resume);
+    world.pass(seconds(10));
+    let (id, time) = (world.updated()[0].clone(), world.service.now());
+    world.service.happen(&id, Event::Becomes(State::Failed));
+    world.pass(seconds(30));
+    let text = traces::shortage(Shortage::Stockout, "europe-west1");
+    world.service.job_mut(&id).messages.push(dataflow_simulator::Message { time, importance: "ERROR", text });
+    assert!(world.finish(run).contains("10 held back"));
+}
+
+#[test]
+fn a_plan_does_not_show_the_metrics_of_an_earlier_one() {
+    let mut world = World::with([Job::running("j1")]);
+    let mut vcpu_hours = || {
+        world.propose_all(Cancel);
+        world.pass_with_tick(hours(1), seconds(30));
+        world.console.plan().unwrap().forecast(&world.console).usage.vcpu_hours.unwrap().round()
+    };
+    assert_eq!([vcpu_hours(), vcpu_hours()], [16.0, 32.0]);
 }

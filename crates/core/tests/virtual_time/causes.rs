@@ -171,3 +171,11 @@ fn one_outage_is_one_group_across_projects() {
         ]
     );
 }
+
+#[test]
+fn errors_spread_over_many_hours_are_not_taken_for_the_cause_of_a_pause_by_hand() {
+    let job = [600, 400, 200, 15]
+        .into_iter()
+        .fold(Job::paused("j1").aged(hours(12)), |job, before| job.said(minutes(before), "ERROR", "a.FlakyException"));
+    assert_eq!(World::with([job]).remark("j1"), "Last error 15m earlier: FlakyException");
+}

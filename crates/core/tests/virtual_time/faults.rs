@@ -63,7 +63,7 @@ fn each_read_of_a_jobs_page_names_its_own_failure_and_recovers() {
             let mut world = World::open(service, "?job=demo/europe-west1/j1");
             world.pass(seconds(25));
             let key = world.key("j1");
-            let message = world.console.problem(part, &key).map(|problem| problem.describe(key.project()));
+            let message = world.console.problem(part, &key).map(|problem| problem.explain(key.project()));
             assert!(
                 message.as_ref().is_some_and(|message| message.contains(words)),
                 "{part:?}, {fault:?}: {message:?}"

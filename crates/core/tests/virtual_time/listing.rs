@@ -55,6 +55,18 @@ fn unreadable_rows_are_counted() {
 }
 
 #[test]
+fn a_failed_region_in_any_form_makes_the_list_incomplete() {
+    assert!(answering(json!({"failedLocation": ["us-east1"]})).notices().contains("an unnamed region did not answer"));
+}
+
+#[test]
+fn can_be_paused_counts_the_jobs_whose_limits_are_unread() {
+    let mut world = answering(json!({"jobs": [{"id": "j1", "location": "a", "currentState": "JOB_STATE_RUNNING"}]}));
+    let listing = world.console.listing(&Address::parse("project=demo&pausable=yes"));
+    assert_eq!((listing.job_count, listing.limits_unknown), (0, 1));
+}
+
+#[test]
 fn an_empty_page_with_a_token_is_followed() {
     let mut service = service([Job::paused("j1")]);
     service.fail(1, "jobs:aggregated", Fault::Reply(Response::json(200, json!({"nextPageToken": "at+/0=="}))));
@@ -157,6 +169,8 @@ fn a_shared_link_shows_exactly_its_jobs_and_a_damaged_one_never_widens() {
     let link = Address::of_jobs(vec![world.key("j0"), world.key("j2")]).href();
     assert_eq!(world.rows(&link), ["j0", "j2"]);
     assert_eq!(world.rows("#jobs=nonsense"), [""; 0]);
+    let without_fragment = link.split('#').next().unwrap();
+    assert_eq!((world.rows(without_fragment).len(), Address::parse(without_fragment).complaints.len()), (0, 1));
 }
 
 #[test]

@@ -15,7 +15,7 @@ const VERSION_1: [(&str, &str); 4] = [
     ),
     (
         "run:7",
-        r#"{"version":1,"data":{"action":"pause","started":1806061790000000,"entries":[{"job":"demo/europe-west1/j1","name":"job-j1","step":{"ended":"paused"},"detail":"","fromState":"JOB_STATE_RUNNING","fromTime":1806058800000000,"sent":1806061790000000,"pausedAt":1806061800000000,"revision":3}]}}"#,
+        r#"{"version":1,"data":{"action":"pause","started":1806061790000000,"lease":null,"entries":[{"job":"demo/europe-west1/j1","name":"job-j1","step":{"ended":"paused"},"detail":"","fromState":"JOB_STATE_RUNNING","fromTime":1806058800000000,"sent":1806061790000000,"pausedAt":1806061800000000,"isFinal":false,"revision":3}]}}"#,
     ),
 ];
 
@@ -80,6 +80,9 @@ fn a_second_tab_sees_a_run_but_neither_sends_nor_spoils_it() {
         world.pass(seconds(1));
         world.storage.iter().for_each(|(key, record)| other.restore(key, record));
         assert!(other.poll(world.local_now()).iter().all(|request| request.body.is_none()));
+        assert!(
+            !other.controls(other.run(run).unwrap()).retry && !other.run(run).unwrap().tally().contains("not sent")
+        );
         for write in other.take_writes() {
             world.console.restore(&write.key, write.value.as_ref().unwrap());
             world.storage.insert(write.key, write.value.unwrap());
@@ -88,6 +91,18 @@ fn a_second_tab_sees_a_run_but_neither_sends_nor_spoils_it() {
     assert_eq!(other.run(run).unwrap().tally(), "70 paused");
     world.reload();
     assert_eq!((world.tally(run).as_str(), world.updated().len()), ("70 paused", 70));
+}
+
+#[test]
+fn a_run_whose_tab_crashed_is_soon_reported_as_not_sent() {
+    let mut world = World::with(numbered(70, Job::running));
+    let run = world.act_on_all(Action::Pause);
+    world.pass(seconds(10));
+    world.console = Console::new(world.local_now(), 99);
+    world.reload();
+    assert_eq!(world.tally(run), "60 paused, 10 waiting");
+    world.pass(minutes(2));
+    assert_eq!((world.tally(run).as_str(), world.updated().len()), ("60 paused, 10 not sent", 60));
 }
 
 #[test]

@@ -83,6 +83,8 @@ impl World {
     }
 
     pub fn reload(&mut self) {
+        self.console.leave();
+        self.store();
         self.loads += 1;
         self.console = Console::new(self.local_now(), self.loads);
         self.on_the_wire.clear();
@@ -101,14 +103,18 @@ impl World {
         self.service.now() + self.clock_error
     }
 
-    pub fn pump(&mut self) {
-        let requests = self.console.poll(self.local_now());
+    fn store(&mut self) {
         for write in self.console.take_writes() {
             match write.value {
                 Some(value) => self.storage.insert(write.key, value),
                 None => self.storage.remove(&write.key),
             };
         }
+    }
+
+    pub fn pump(&mut self) {
+        let requests = self.console.poll(self.local_now());
+        self.store();
         for request in requests {
             let method = if request.body.is_some() { "PUT" } else { "GET" };
             let call = Call::new(method, &format!("/{}", request.url), &request.body.unwrap_or_default());

@@ -2,7 +2,7 @@
 
 mod report;
 
-use std::{process::ExitCode, sync::Arc, time::Duration};
+use std::{error::Error, process::ExitCode, sync::Arc, time::Duration};
 
 use anyhow::{Result, ensure};
 use axum::{body::to_bytes, http::header};
@@ -12,6 +12,7 @@ use dataflow_console_core::{
     api::{MAX_REPLY_BYTES, Reply},
     list::Address,
 };
+use http_body_util::LengthLimitError;
 use report::Report;
 use tokio::task::JoinSet;
 
@@ -63,7 +64,7 @@ async fn get(upstream: &Upstream, url: &str) -> Reply {
             retry_after: header(header::RETRY_AFTER),
             body: String::from_utf8_lossy(&body).into(),
         },
-        Err(error) if error.to_string().contains("length limit") => Reply::TooLarge,
+        Err(error) if error.source().is_some_and(|cause| cause.is::<LengthLimitError>()) => Reply::TooLarge,
         Err(_) => Reply::Unreachable,
     }
 }
