@@ -10,10 +10,10 @@ use dataflow_console_core::{
     memory::Switch,
     run::Run,
 };
-use leptos::{ev, prelude::*};
+use leptos::prelude::*;
 
 use crate::{
-    browser::{clock, focus, history, network, notifications, storage, tab},
+    browser::{clock, focus, history, later, network, notifications, storage, tab},
     model::Model,
 };
 
@@ -85,13 +85,13 @@ impl App {
         self.update(|model| model.go_to(address));
         if changes_screen && !returns_to_list {
             window().scroll_to_with_x_and_y(0.0, 0.0);
-            focus::after_redraw(|| focus::by_id("main"));
+            later::after_redraw(|| focus::by_id("main"));
         }
     }
 
     fn listen(self) {
         set_interval(move || self.tick(), TICK);
-        window_event_listener(ev::popstate, move |_| self.arrive(Address::parse(&history::current())));
+        window_event_listener_untyped("popstate", move |_| self.arrive(Address::parse(&history::current())));
         history::on_link_click(move |href| self.navigate(Address::parse(&href)));
         storage::on_change(move |key, record| self.update(|model| model.console.restore(key, record)));
         let catch_up = move |_| {
@@ -105,7 +105,7 @@ impl App {
         window_event_listener_untyped("online", catch_up);
         window_event_listener_untyped("visibilitychange", catch_up);
         window_event_listener_untyped("pagehide", move |_| self.update(|model| model.console.leave()));
-        window_event_listener(ev::beforeunload, move |event| {
+        window_event_listener_untyped("beforeunload", move |event| {
             if self.peek().console.runs().iter().any(Run::is_sending) {
                 event.prevent_default();
             }
@@ -147,16 +147,17 @@ impl App {
     fn redraw_soon(self) {
         if !std::mem::replace(&mut *self.is_redraw_due.write_value(), true) {
             let wait = (self.drawn_at.get_value() + REDRAW_GAP - clock::now()).min(REDRAW_GAP);
-            let redraw = move || {
-                self.is_redraw_due.set_value(false);
-                self.redraw();
-            };
-            set_timeout(redraw, wait.to_std().unwrap_or_default());
+            later::after(wait.to_std().unwrap_or_default(), move || {
+                if self.is_redraw_due.get_value() {
+                    self.redraw();
+                }
+            });
         }
     }
 
-    fn redraw(self) {
+    pub fn redraw(self) {
         self.drawn_at.set_value(clock::now());
+        self.is_redraw_due.set_value(false);
         let mut model = self.model.write_value();
         model.refresh_list();
         let freshness = model.console.freshness(&model.address.projects);

@@ -10,7 +10,8 @@ const earlyReplies = (window.earlyReplies = new Map());
 setTimeout(() => earlyReplies.clear(), 5000);
 
 function ask(url) {
-  const reply = fetch(url, { cache: "no-store", redirect: "manual", signal: AbortSignal.timeout(20000) });
+  const options = { cache: "no-store", redirect: "manual", signal: AbortSignal.timeout(20000) };
+  const reply = fetch(url, options).then(async (response) => [response, await response.text()]);
   reply.catch(() => {});
   earlyReplies.set(url, reply);
   return reply;
@@ -21,7 +22,7 @@ async function askForFirstJobs() {
   let projects = new URLSearchParams(location.search).getAll("project");
   if (projects.length === 0) {
     const remembered = localStorage.getItem(`dataflow-console:${location.pathname.replace(/[^/]*$/, "")}:projects`);
-    projects = remembered ? JSON.parse(remembered).data : (await (await config).clone().json()).projects;
+    projects = remembered ? JSON.parse(remembered).data : JSON.parse((await config)[1]).projects;
   }
   for (const project of [...new Set(projects)].filter((id) => /^[a-z0-9][a-z0-9-]*$/.test(id)).slice(0, 3)) {
     ask(`v1b3/projects/${project}/${FIRST_PAGE}`);

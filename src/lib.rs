@@ -6,18 +6,25 @@ mod browser;
 mod model;
 mod views;
 
+use std::time::Duration;
+
 use dataflow_console_core::config::Config;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use crate::browser::{crash, network};
+use crate::browser::{crash, later, network};
 
 #[wasm_bindgen(start)]
 pub fn start() {
     crash::report_panics();
     wasm_bindgen_futures::spawn_local(async {
         let config = Config::from_reply(network::send("config.json", None).await);
-        mount_to_body(|| views::shell(app::App::start(config)));
-        crash::clear_boot_message();
+        let app = app::App::start(config);
+        // Replies that came while the wasm loaded are taken in first, so that the first paint has jobs.
+        later::after(Duration::ZERO, move || {
+            app.redraw();
+            mount_to_body(move || views::shell(app));
+            crash::clear_boot_message();
+        });
     });
 }

@@ -1,16 +1,10 @@
 //! Keeps the focus and the selected text while the page changes under it.
 
-use std::time::Duration;
-
-use leptos::prelude::{document, set_timeout};
+use leptos::prelude::document;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, FocusOptions, HtmlElement};
 
-/// Leptos redraws in microtasks, which all run before a timer does.
-pub fn after_redraw(task: impl FnOnce() + 'static) {
-    let task: Box<dyn FnOnce()> = Box::new(task);
-    set_timeout(task, Duration::ZERO);
-}
+use super::later::after_redraw;
 
 pub fn by_id(id: &str) {
     document().get_element_by_id(id).inspect(without_scrolling);

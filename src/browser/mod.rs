@@ -4,6 +4,7 @@ pub mod clock;
 pub mod crash;
 pub mod focus;
 pub mod history;
+pub mod later;
 pub mod network;
 pub mod notifications;
 pub mod storage;

@@ -11,7 +11,7 @@ const MARGIN: usize = 8;
 const MAX_DRAWN: usize = 140;
 
 /// The rows that are in view.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Viewport {
     pub first: usize,
     pub count: usize,
@@ -21,12 +21,6 @@ impl Viewport {
     pub fn drawn(self) -> std::ops::Range<usize> {
         let start = (self.first / MARGIN * MARGIN).saturating_sub(MARGIN);
         start..start + (self.count + 3 * MARGIN).min(MAX_DRAWN)
-    }
-}
-
-impl Default for Viewport {
-    fn default() -> Self {
-        Self { first: 0, count: 16 }
     }
 }
 

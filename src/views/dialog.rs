@@ -4,14 +4,18 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlDialogElement;
 
-use crate::{app::App, browser::focus, model::Model};
+use crate::{
+    app::App,
+    browser::{focus, later},
+    model::Model,
+};
 
 fn element() -> Option<HtmlDialogElement> {
     document().query_selector("dialog").ok().flatten().map(JsCast::unchecked_into)
 }
 
 pub fn modal(app: App, title: String, on_close: fn(&mut Model), body: Vec<AnyView>) -> AnyView {
-    queue_microtask(|| {
+    later::next(|| {
         if let Some(dialog) = element().filter(|dialog| dialog.show_modal().is_ok()) {
             // The safe button, which comes first in the footer.
             dialog.query_selector("footer button").ok().flatten().inspect(focus::without_scrolling);

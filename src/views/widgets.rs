@@ -7,7 +7,7 @@ use leptos::{ev::MouseEvent, prelude::*};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::Element;
 
-use crate::{app::App, model::Model};
+use crate::{app::App, browser::later, model::Model};
 
 /// The second click of a double click would land on whatever the first one brought up, so it is ignored.
 pub fn button(class: &'static str, label: impl Into<String>, on_click: impl Fn() + 'static) -> AnyView {
@@ -53,7 +53,7 @@ fn copy(button: Element, text: &str) {
             None => false,
         };
         drop(button.set_attribute("data-result", if is_copied { "Copied" } else { "Not allowed" }));
-        set_timeout(move || drop(button.remove_attribute("data-result")), Duration::from_secs(2));
+        later::after(Duration::from_secs(2), move || drop(button.remove_attribute("data-result")));
     });
 }
 

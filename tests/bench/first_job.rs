@@ -6,13 +6,14 @@ use chrono::Utc;
 use harness::{Browser, Host, Process, Site, eventually, free_port, root, start_service};
 use serde_json::json;
 
-use crate::{RUNS, compare, median, probe, service};
+use crate::{RUNS, compare, median, probe, report, service};
 
 pub async fn run(seed: u64) {
     let service = start_service(service(300, 0, seed)).await;
     let config = HashMap::from([("config.json", json!({"projects": ["project-1"]}).to_string())]);
     let console = Host::start(Site { fixed: config, ..Site::console(service.url()) }).await;
     let ours = measure(&console.url, "document.querySelector('tbody a')").await;
+    report("Of the console's time: until the last byte has come", format!("{:.0} ms", ours.2), "");
 
     let flink = measure(&flink().await.url, "text('body').includes('orders-export')").await;
     let (_temporal, host) = temporal().await;
@@ -26,9 +27,10 @@ pub async fn run(seed: u64) {
     }
 }
 
-/// Milliseconds and kilobytes, each run in a new browser. The first run only warms the host's compression.
-async fn measure(url: &str, condition: &str) -> (f64, f64) {
-    let (mut times, mut sizes) = (Vec::new(), Vec::new());
+/// Milliseconds, kilobytes, and milliseconds to the last byte. Each run has a new browser, and the first
+/// only warms the host's compression.
+async fn measure(url: &str, condition: &str) -> (f64, f64, f64) {
+    let (mut times, mut sizes, mut downloads) = (Vec::new(), Vec::new(), Vec::new());
     for _ in 0..=RUNS {
         let browser = Browser::start(probe::setup(&format!("window.reached = paintedWhen(() => {condition})"))).await;
         // A browser is still busy starting for a moment after it answers.
@@ -44,9 +46,13 @@ async fn measure(url: &str, condition: &str) -> (f64, f64) {
             "performance.getEntries().filter(entry => entry.responseEnd <= {time}).reduce((sum, entry) => sum + entry.encodedBodySize, 0)"
         );
         times.push(time);
+        let last_byte = format!(
+            "Math.max(...performance.getEntries().map(entry => entry.responseEnd).filter(end => end <= {time}))"
+        );
+        downloads.push(probe::number(&browser, &last_byte).await);
         sizes.push(probe::number(&browser, &bytes).await / 1000.0);
     }
-    (median(times.split_off(1)), median(sizes.split_off(1)))
+    (median(times.split_off(1)), median(sizes.split_off(1)), median(downloads.split_off(1)))
 }
 
 /// Flink's own dashboard, with fixed replies in place of a cluster.

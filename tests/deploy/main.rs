@@ -61,8 +61,8 @@ async fn the_page_cannot_obtain_the_token() {
         "oauth2/userinfo",
         "oauth2%2Fcallback",
         "oauth2/%63allback",
-        
-        "oauth2/x/..%2Fcallback", "oauth2/sign%5Fout",
+        "oauth2/x/..%2Fcallback",
+        "oauth2/sign%5Fout",
         "oauth2/start",
     ];
     for path in paths {

@@ -68,9 +68,9 @@ impl Clock {
 
     /// Learns from the `Date` header of a reply to a request that was sent at `sent`.
     pub fn observe(&mut self, date_header: &str, sent: Time) {
-        let Ok(date) = DateTime::parse_from_rfc2822(date_header) else { return };
+        let Ok(date) = httpdate::parse_http_date(date_header) else { return };
         let round_trip = self.now - sent;
-        let skew = date.to_utc() - self.now;
+        let skew = Time::from(date) - self.now;
         // The header has whole seconds and was written at some point of the round trip.
         if (skew - self.skew).abs() > round_trip + TimeDelta::seconds(2) {
             self.skew = skew;

@@ -12,6 +12,7 @@ use leptos::{ev::MouseEvent, prelude::*};
 
 use crate::{
     app::App,
+    browser::later,
     model::Model,
     views::{
         reactive::live,
@@ -31,7 +32,7 @@ pub fn row(app: App, key: u64) -> AnyView {
         };
         let job = row.item.job();
         // Focus can come back in the middle of a redraw, so the model is changed after it.
-        let take_cursor = move |_| queue_microtask(move || app.update(|model| model.list.cursor = job));
+        let take_cursor = move |_| later::next(move || app.update(|model| model.list.cursor = job));
         Some(view! {
             <tr class=class aria-rowindex=(row.position + 2).to_string() style=("--at", row.position.to_string()) on:focusin=take_cursor>
                 {cells}

@@ -7,7 +7,7 @@ use web_sys::Element;
 use super::row::{checkbox, row};
 use crate::{
     app::App,
-    browser::focus,
+    browser::{focus, later},
     model::{Model, Viewport},
     views::{
         reactive::{each, live},
@@ -20,15 +20,22 @@ pub fn table(app: App) -> AnyView {
     let listeners =
         ["scroll", "resize"].map(|event| window_event_listener_untyped(event, move |_| track_viewport(app)));
     on_cleanup(move || listeners.into_iter().for_each(WindowListenerHandle::remove));
-    follow_drift(app);
     let keys = Memo::new(move |_| app.read().list.rows.iter().map(|row| row.key).collect());
     Effect::new(move || {
         keys.track();
-        queue_microtask(|| _ = put_rows_in_order());
+        count.track();
+        // Twice, to come after the redraw that the same change set off.
+        later::next(move || {
+            later::next(move || {
+                put_rows_in_order();
+                make_up_for_drift(app);
+                later::after_redraw(move || track_viewport(app));
+            });
+        });
     });
     // Coming back from a job's page, the list is where it was left.
     let left_at = app.peek().list.scrolled;
-    focus::after_redraw(move || {
+    later::after_redraw(move || {
         window().scroll_to_with_x_and_y(0.0, left_at);
         cursor_link().inspect(focus::without_scrolling);
     });
@@ -86,20 +93,12 @@ fn track_viewport(app: App) {
 }
 
 /// Scrolls by as many rows as a refresh put above the view, so that nothing moves under the user's hand.
-fn follow_drift(app: App) {
-    let drift = Memo::new(move |_| app.read().list.drift);
-    let mut made_up_for = drift.get_untracked();
-    let is_filled = Memo::new(move |_| !app.read().list.listing.items.is_empty());
-    Effect::new(move || {
-        let rows = drift.get() - std::mem::replace(&mut made_up_for, drift.get());
-        is_filled.track();
-        request_animation_frame(move || {
-            body()
-                .and_then(|body| row_height(app, &body))
-                .inspect(|height| window().scroll_by_with_x_and_y(0.0, rows as f64 * height));
-            track_viewport(app);
-        });
-    });
+fn make_up_for_drift(app: App) {
+    let mut rows = 0;
+    app.update_quietly(|model| rows = std::mem::take(&mut model.list.drift));
+    if let Some(height) = body().filter(|_| rows != 0).and_then(|body| row_height(app, &body)) {
+        window().scroll_by_with_x_and_y(0.0, rows as f64 * height);
+    }
 }
 
 fn cursor_link() -> Option<Element> {

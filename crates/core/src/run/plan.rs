@@ -67,6 +67,7 @@ impl Plan {
         action: Action,
         candidates: &mut dyn Iterator<Item = Result<&'a Job, (&'a JobKey, &'a str, Blocked)>>,
     ) -> Self {
+        // Sorted by insertion, here and wherever lists are short: each use of `sort` adds kilobytes to the page.
         let mut jobs: Vec<&Job> = Vec::new();
         let mut skipped: Vec<Skipped> = Vec::new();
         for candidate in candidates {
