@@ -11,7 +11,8 @@ pub fn report_panics() {
         if let Ok(Some(page)) = document().query_selector(".shell") {
             page.remove();
         }
-        if let Some(message) = document().get_element_by_id(MESSAGE) {
+        // One panic sets off others, and the first is the one to report.
+        if let Some(message) = document().get_element_by_id(MESSAGE).filter(|message| message.class_name() != "fatal") {
             let text = "The console has crashed. Reload the page: Activity will show what was and was not sent.";
             message.set_class_name("fatal");
             message.set_text_content(Some(&format!("{text} The error, for a bug report: {panic}")));

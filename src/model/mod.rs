@@ -6,9 +6,9 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use chrono::TimeDelta;
 use dataflow_console_core::{
-    Console, Job, Time,
+    Action, Console, Job, Time,
     config::Config,
-    list::{Address, Screen},
+    list::{Address, Screen, Selection},
     memory::Switch,
     run::{Run, RunId},
     text,
@@ -33,6 +33,7 @@ pub struct Model {
     pub list: List,
     /// The runs in the progress panel.
     pub panel: Vec<RunId>,
+    plan_is_for_selection: bool,
     pub is_help_open: bool,
     pub storage_failed: bool,
     pub notifications_refused: bool,
@@ -52,6 +53,7 @@ impl Model {
             address: Address::default(),
             list: List::default(),
             panel,
+            plan_is_for_selection: false,
             is_help_open: false,
             storage_failed: false,
             notifications_refused: false,
@@ -66,7 +68,7 @@ impl Model {
             address.projects.push(key.project().clone());
         }
         if address.screen != self.address.screen {
-            self.console.dismiss();
+            self.dismiss();
         }
         self.console.show(&address);
         self.address = address;
@@ -78,16 +80,21 @@ impl Model {
         }
     }
 
+    pub fn propose_for_selection(&mut self, action: Action) {
+        self.console.propose(action, &self.list.selection.jobs(&self.list.listing));
+        self.plan_is_for_selection = true;
+    }
+
+    pub fn dismiss(&mut self) {
+        self.console.dismiss();
+        self.plan_is_for_selection = false;
+    }
+
     pub fn confirm(&mut self, typed_count: &str, trial: Option<TimeDelta>) {
-        let acted_on = self
-            .console
-            .plan()
-            .iter()
-            .flat_map(|plan| plan.targets())
-            .filter_map(|target| self.console.jobs().id(&target.job))
-            .collect::<Vec<_>>();
         let Some(run) = self.console.confirm(typed_count, trial) else { return };
-        self.list.selection.set(acted_on, false);
+        if std::mem::take(&mut self.plan_is_for_selection) {
+            self.list.selection = Selection::default();
+        }
         let mut finished = 0;
         self.panel.retain(|id| {
             let is_finished = self.console.run(*id).is_none_or(Run::has_ended);

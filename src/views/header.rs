@@ -12,6 +12,7 @@ use crate::{app::App, browser::clock, model::Model};
 pub fn header(app: App) -> AnyView {
     live(app, move |model| {
         let uses_utc = model.uses_utc();
+        let switch_zone = move || app.update(|model| model.console.memory.set(Switch::Utc, !uses_utc));
         view! {
             <header>
                 {model.config.banner.clone().map(|banner| paragraph("banner", banner))}
@@ -21,7 +22,7 @@ pub fn header(app: App) -> AnyView {
                     {freshness(app, model)}
                     <nav aria-label="Console">
                         {link("", model.href(Screen::Activity), "Activity")}
-                        {toggle("UTC", uses_utc, Box::new(move || app.update(|model| model.console.memory.set(Switch::Utc, !uses_utc))))}
+                        {toggle("UTC", uses_utc, Box::new(switch_zone))}
                         {toggle("Notify", model.notifies(), Box::new(move || app.toggle_notifications()))}
                         {button("plain", "Help", move || app.update(|model| model.is_help_open = true))}
                     </nav>
@@ -38,7 +39,7 @@ fn freshness(app: App, model: &Model) -> Option<AnyView> {
         true => ("freshness stale", format!("Stale: last read {age} ago")),
         false => ("freshness", format!("Updated {age} ago")),
     };
-    let name = format!("{label}. Refresh now");
+    let name = format!("Refresh now. {label}");
     Some(named_button(
         class,
         label,

@@ -31,11 +31,16 @@ pub fn shell(app: App) -> AnyView {
                 {keyed(app, open_job, |app, _| job::page(app))}
             </main>
             {runs::panel(app)}
-            {when(app, |model| model.console.plan().is_some(), plan::dialog)}
+            {keyed(app, open_plan, |app, _| plan::dialog(app))}
             {when(app, |model| model.is_help_open, help::dialog)}
         </div>
     }
     .into_any()
+}
+
+/// Keyed by size, so that the dialog opens anew when jobs are left out of it.
+fn open_plan(model: &Model) -> Vec<u64> {
+    model.console.plan().map(|plan| plan.targets().len() as u64).into_iter().collect()
 }
 
 /// Keyed by job, so that nothing typed or unfolded on one job's page carries over to the next.

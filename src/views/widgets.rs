@@ -30,7 +30,8 @@ pub fn named_button(
 }
 
 pub fn toggle(label: &'static str, is_on: bool, on_click: Box<dyn Fn()>) -> AnyView {
-    view! { <button type="button" class="toggle" aria-pressed=is_on.to_string() on:click=move |_| on_click()>{label}</button> }.into_any()
+    let (is_on, on_click) = (is_on.to_string(), move |_| on_click());
+    view! { <button type="button" class="toggle" aria-pressed=is_on on:click=on_click>{label}</button> }.into_any()
 }
 
 /// `what` completes the accessible name, as in "Copy the trace".

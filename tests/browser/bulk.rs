@@ -60,7 +60,7 @@ async fn low_priority_jobs_are_paused_and_exactly_those_come_back() {
         .shows("1 job skipped: launched without pause_on_failure")
         .await;
     let script = copied(&app, app.dialog(), "Copy as gcloud script").await;
-    assert_eq!(script.lines().nth(1), Some("gcloud dataflow jobs pause a --project=demo --region=europe-west1"));
+    assert_eq!(script.lines().nth(2), Some("gcloud dataflow jobs pause a --project=demo --region=europe-west1"));
     app.dialog().click("Pause 3 jobs").await;
     app.progress().shows("3 paused").await;
 

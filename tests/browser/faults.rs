@@ -66,5 +66,6 @@ async fn a_panic_puts_up_a_message_instead_of_a_frozen_page() {
     app.row("job-j1").text().await;
     // Leptos panics when the browser refuses to make an element.
     app.eval("document.createElement = () => { throw new Error('refused'); }").await;
-    app.page().click("Help").await.shows("The console has crashed").await.lacks("job-j1").await;
+    app.press("?").await;
+    app.page().shows("The console has crashed").await.lacks("job-j1").await;
 }

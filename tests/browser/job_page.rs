@@ -86,6 +86,24 @@ async fn the_deadline_is_right_across_a_daylight_saving_change_whatever_the_comp
 }
 
 #[tokio::test]
+async fn a_relaunched_job_can_be_left_out_of_a_resume() {
+    let relaunch = Job::running("j2").named("orders-90d2f4e1").aged(TimeDelta::minutes(5));
+    let app = App::with([Job::paused("j1").named("orders-5c1e77ab"), relaunch, Job::paused("other")]).await;
+    app.page().shows("3 jobs").await.click("Select all").await;
+    app.toolbar().click("Resume").await;
+    app.dialog()
+        .click("Leave out 1 relaunched job")
+        .await
+        .shows("it may have been relaunched")
+        .await
+        .click("Resume job")
+        .await;
+    app.progress().shows("Resumed.").await;
+    app.toolbar().lacks("selected").await;
+    assert_eq!(app.updates(), ["other RUNNING"]);
+}
+
+#[tokio::test]
 async fn resume_warns_of_a_relaunch_and_works_without_messages_or_metrics() {
     let mut service = simulator([
         Job::paused("j1").named("orders-5c1e77ab"),

@@ -105,7 +105,7 @@ async fn a_label_search_says_what_it_could_not_check_and_a_pasted_address_finds_
     app.page()
         .fill("Search jobs", "Label:priority=LOW")
         .await
-        .shows("1 ended job may match too: labels have not been read")
+        .shows("1 ended job left out: labels have not been read")
         .await;
     app.expect_rows(&["job-low"]).await;
     app.page()

@@ -175,7 +175,7 @@ impl Browser {
 
     /// Reads the list again without waiting for the next refresh.
     pub async fn refresh(&self) {
-        self.within("header").click("Updated").await;
+        self.within("header").click("Refresh").await;
     }
 }
 

@@ -33,6 +33,7 @@ pub enum Blocked {
     NotListed,
     PausedSince,
     NotPausedByRun,
+    Relaunched,
 }
 
 /// What an action depends on besides the job.
@@ -134,7 +135,7 @@ fn check_limits(job: &Job, hindsight: Hindsight) -> Result<(), Blocked> {
             Verdict::Unmet(obstacle) => return Err(Blocked::Limit(obstacle)),
             Verdict::Unknown(Gap::Unread) => result = Err(Blocked::LimitsUnread),
             Verdict::Unknown(Gap::Untold) => result = Err(Blocked::LimitsUnknown),
-            Verdict::Met | Verdict::Unknown(Gap::NoFailureSeen) => {}
+            Verdict::Met | Verdict::Unknown(Gap::NoFailureSeen | Gap::BatchOnly) => {}
         }
     }
     result
@@ -152,6 +153,7 @@ impl fmt::Display for Blocked {
             Self::LimitsUnread => "its limits have not been read yet",
             Self::LimitsUnknown => "Dataflow does not show its type or options",
             Self::NotStreaming => "not a streaming job",
+            Self::Relaunched => "it may have been relaunched",
             Self::NotListed => "it is not in the list",
             Self::PausedSince => "it has been resumed and paused again since",
             Self::NotPausedByRun => "that run did not pause it",

@@ -20,7 +20,9 @@ pub fn curl(action: Action, job: &JobKey) -> String {
 
 /// Names are left out, as even a comment could be broken out of.
 pub fn script<'a>(action: Action, jobs: impl Iterator<Item = &'a JobKey>) -> String {
-    jobs.fold("#!/bin/sh\n".to_owned(), |script, job| script + &gcloud(action, job) + "\n")
+    let header =
+        "#!/bin/sh\n# Sends every request at once. It checks no state, tries no job first and waits for no outcome.\n";
+    jobs.fold(header.to_owned(), |script, job| script + &gcloud(action, job) + "\n")
 }
 
 fn quote(word: &str) -> String {

@@ -107,7 +107,8 @@ pub struct Simulate {
     #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u32).range(..=200_000))]
     pub jobs: Option<u32>,
     /// How many projects to generate
-    #[arg(long, value_name = "COUNT", default_value_t = 1, requires = "jobs", value_parser = clap::value_parser!(u32).range(1..=100))]
+    #[arg(long, value_name = "COUNT", default_value_t = 1, requires = "jobs")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=100))]
     pub projects: u32,
     /// Which jobs to generate
     #[arg(long, default_value_t = 1, requires = "jobs")]

@@ -49,14 +49,15 @@ impl Credentials {
     }
 
     /// What to tell a user whose credentials don't work.
-    pub fn remedy(&self) -> &'static str {
+    pub fn remedy(&self) -> String {
         match self {
-            Self::TokenFile(_) => {
-                "The access token is missing or has expired. Write a new one to the token file: gcloud auth print-access-token > FILE"
-            }
-            _ => {
-                "Google credentials are missing or have expired. Create them with: gcloud auth application-default login"
-            }
+            Self::TokenFile(path) => format!(
+                "The access token is missing or has expired. Put a new one into {}, from: gcloud auth print-access-token",
+                path.display()
+            ),
+            _ => "Google credentials are missing or have expired. Create them with: \
+                  gcloud auth application-default login"
+                .into(),
         }
     }
 }

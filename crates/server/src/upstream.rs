@@ -87,7 +87,7 @@ impl Upstream {
     }
 
     fn credentials_failed(&self) -> Response {
-        refusal(StatusCode::UNAUTHORIZED, self.credentials.remedy())
+        refusal(StatusCode::UNAUTHORIZED, &self.credentials.remedy())
     }
 }
 

@@ -37,6 +37,7 @@ pub fn summary(job: &Job, with_pausable: bool) -> Value {
     let kind = if job.is_streaming { "JOB_TYPE_STREAMING" } else { "JOB_TYPE_BATCH" };
     // A queued Flex Template job has not been built yet.
     let is_built = job.state != State::Queued;
+    let sdk = json!({"version": "2.72.0", "versionDisplayName": sdk, "sdkSupportStatus": "SUPPORTED"});
     sparse(json!({
         "id": job.id,
         "projectId": job.project,
@@ -47,7 +48,7 @@ pub fn summary(job: &Job, with_pausable: bool) -> Value {
         "currentStateTime": timestamp(job.state_time),
         "createTime": timestamp(job.created),
         "startTime": timestamp(job.created),
-        "jobMetadata": is_built.then(|| json!({"sdkVersion": {"version": "2.72.0", "versionDisplayName": sdk, "sdkSupportStatus": "SUPPORTED"}})),
+        "jobMetadata": is_built.then(|| json!({"sdkVersion": sdk})),
         "pausable": (with_pausable && job.state == State::Running && job.passes_limits()).then_some(true),
     }))
 }
@@ -138,7 +139,8 @@ pub fn metrics(job: &Job, now: Time) -> Value {
     ];
     let metrics = values.iter().flat_map(|(name, value)| {
         [json!({"original_name": name}), json!({"original_name": name, "tentative": "true"})]
-            .map(|context| json!({"name": {"origin": "dataflow/v1b3", "name": name, "context": context}, "scalar": value, "updateTime": timestamp(now)}))
+            .map(|context| json!({"origin": "dataflow/v1b3", "name": name, "context": context}))
+            .map(|name| json!({"name": name, "scalar": value, "updateTime": timestamp(now)}))
     });
     json!({"metricTime": timestamp(now), "metrics": metrics.collect::<Value>()})
 }

@@ -67,5 +67,6 @@ fn describe(model: &Model, failure: &Failure) -> Vec<AnyView> {
 
 pub fn trace(text: &std::sync::Arc<str>) -> AnyView {
     let whole = text.clone();
-    view! { <div class="trace">{copy_button("Copy", "the whole text", move || whole.to_string())}<pre>{text::clip(text, MAX_SHOWN)}</pre></div> }.into_any()
+    let copy = copy_button("Copy", "the whole text", move || whole.to_string());
+    view! { <div class="trace">{copy}<pre>{text::clip(text, MAX_SHOWN)}</pre></div> }.into_any()
 }

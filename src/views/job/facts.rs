@@ -1,6 +1,6 @@
 //! The side column: what the job is, what it has used, and commands to copy.
 
-use dataflow_console_core::{Action, Job, commands, console::Part, inspect, links};
+use dataflow_console_core::{Action, Job, commands, console::Part, inspect, job::StateGroup, links};
 use leptos::prelude::*;
 
 use super::unread;
@@ -10,7 +10,8 @@ use crate::{
 };
 
 fn definitions(entries: Vec<(&'static str, AnyView)>) -> AnyView {
-    view! { <dl>{entries.into_iter().map(|(term, value)| view! { <dt>{term}</dt><dd>{value}</dd> }).collect_view()}</dl> }.into_any()
+    let entries = entries.into_iter().map(|(term, value)| view! { <dt>{term}</dt><dd>{value}</dd> });
+    view! { <dl>{entries.collect_view()}</dl> }.into_any()
 }
 
 pub fn facts(model: &Model, job: &Job) -> Option<AnyView> {
@@ -45,9 +46,8 @@ pub fn facts(model: &Model, job: &Job) -> Option<AnyView> {
             ],
         ),
     ];
-    if let Some(directory) =
-        job.details().and_then(|details| details.temp_directory.clone()).filter(|_| job.state().is_live())
-    {
+    let may_pause = job.state().group() == StateGroup::Paused || model.console.check_limits(Action::Pause, job).is_ok();
+    if let Some(directory) = job.details().and_then(|details| details.temp_directory.clone()).filter(|_| may_pause) {
         body.extend([
             paragraph("", "Keep this temp directory while the job is paused:"),
             snippet("the temp directory", directory),

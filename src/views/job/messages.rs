@@ -45,14 +45,16 @@ pub fn messages(app: App) -> AnyView {
         words.set(event_target_value(&event));
         shown.set(PAGE);
     };
+    let count = move || format!("{} of {}", text::number(matching.read().len()), text::count(arrived.get(), "message"));
     let controls = view! {
         <div class="fields">
             <input id="search" type="search" aria-label="Search messages" placeholder="Search messages" on:input=search />
             {select("Least importance", &LEVELS, Importance::Basic as usize, Box::new(move |level| least.set(level)))}
-            {dynamic(move || span("quiet", format!("{} of {}", text::number(matching.read().len()), text::count(arrived.get(), "message")), None))}
+            {dynamic(move || span("quiet", count(), None))}
         </div>
     };
-    let items = view! { <ul class="messages">{each(visible, move |fingerprint| message(&app.peek(), fingerprint, utc).into_any())}</ul> };
+    let items = each(visible, move |fingerprint| message(&app.peek(), fingerprint, utc).into_any());
+    let items = view! { <ul class="messages">{items}</ul> };
     let older = dynamic(move || {
         (matching.read().len() > shown.get()).then(|| button("", "Show older", move || *shown.write() += 5 * PAGE))
     });

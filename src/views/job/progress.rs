@@ -27,7 +27,13 @@ pub fn stages(model: &Model, job: &Job) -> Option<AnyView> {
             let label = format!("{} of {} done", text::number(done), text::count(stages.len(), "stage"));
             let percent = |count: usize| format!("{}%", count * 100 / stages.len());
             let bar = view! {
-                <div class="bar-chart" role="progressbar" aria-label="Stages done" aria-valuenow=done.to_string() aria-valuemax=stages.len().to_string()>
+                <div
+                    class="bar-chart"
+                    role="progressbar"
+                    aria-label="Stages done"
+                    aria-valuenow=done.to_string()
+                    aria-valuemax=stages.len().to_string()
+                >
                     <div class="kept" style=("--share", percent(done))></div>
                     <div class="started" style=("--share", percent(started))></div>
                 </div>

@@ -15,11 +15,15 @@ pub fn heading(app: App, model: &Model, job: &Job) -> AnyView {
     let since = job.phase().since.map(|since| {
         span("quiet", format!("for {}", text::rough_span(console.service_now() - since)), Some(model.exact(since)))
     });
-    let requested = console.under_way(&job.key).map(|action| span("tag", format!("{} requested", action.slug()), None));
+    let requested = console.pending(&job.key).map(|request| span("tag", request, None));
     let stale = console
         .staleness(job)
         .map(|age| span("tag stale", format!("stale: last known state, {} old", text::rough_span(age)), None));
     let status_problem = console.problem(Part::Stages, &job.key).or(console.problem(Part::Details, &job.key));
+    let unread_status = status_problem.map(|problem| {
+        let cause = problem.explain(job.key.project());
+        paragraph("notice", format!("The job's status could not be read, so this is its last known state. {cause}"))
+    });
     view! {
         <div class="job-heading">
             <div>
@@ -28,7 +32,7 @@ pub fn heading(app: App, model: &Model, job: &Job) -> AnyView {
             </div>
             <div class="actions">{action_buttons(app, model, job)}</div>
         </div>
-        {status_problem.map(|problem| paragraph("notice", format!("The job's status could not be read, so this is its last known state. {}", problem.explain(job.key.project()))))}
+        {unread_status}
     }
     .into_any()
 }
@@ -39,12 +43,13 @@ pub fn deadline(model: &Model, job: &Job) -> Option<AnyView> {
     let explanation = match (job.deadline(), left) {
         (Some(deadline), TimeLeft::Overdue) => {
             format!(
-                "Its time ran out at about {}. Dataflow cancels it within the hour after that, for good, so resume it now or lose its work.",
+                "Its time ran out at about {}. Dataflow cancels it within the hour after that, for good, \
+                 so resume it now or lose its work.",
                 model.exact(deadline.at)
             )
         }
         (Some(deadline), _) => format!(
-            "Unless resumed, it is cancelled at about {}. This is an estimate: {}.",
+            "Unless resumed, it is cancelled at about {}. This is an estimate, from {}.",
             model.exact(deadline.at),
             deadline.bound
         ),

@@ -27,12 +27,16 @@ pub fn filters(app: App) -> AnyView {
         <div class="filters" role="search">
             {search_box(app)}
             {kind(app)}
-            {live(app, move |model| toggle("Can be paused", model.address.query.can_pause, Box::new(move || change(app, &|query| query.can_pause ^= true))))}
-            {live(app, move |model| toggle("Group by cause", model.address.query.by_cause, Box::new(move || change(app, &|query| query.by_cause ^= true))))}
+            {switch(app, "Can be paused", |query| query.can_pause, |query| query.can_pause ^= true)}
+            {switch(app, "Group by cause", |query| query.by_cause, |query| query.by_cause ^= true)}
             {expiry(app)}
         </div>
     }
     .into_any()
+}
+
+fn switch(app: App, label: &'static str, is_on: fn(&Query) -> bool, flip: fn(&mut Query)) -> AnyView {
+    live(app, move |model| toggle(label, is_on(&model.address.query), Box::new(move || change(app, &flip))))
 }
 
 fn search_box(app: App) -> AnyView {

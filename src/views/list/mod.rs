@@ -21,11 +21,10 @@ pub fn page(app: App) -> AnyView {
     // A narrow screen folds the controls away, so that jobs are on its first screen.
     let is_unfolded = RwSignal::new(!has_projects(&app.peek()));
     let unfold = live(app, move |model| {
-        let toggle = toggle(
-            "Projects and filters",
-            is_unfolded.get(),
-            Box::new(move || is_unfolded.set(!is_unfolded.get_untracked())),
-        );
+        let query = &model.address.query;
+        let hides_filter = query.kind.is_some() || query.can_pause || query.expires_before.is_some();
+        let label = if hides_filter { "Projects and filters: a filter is on" } else { "Projects and filters" };
+        let toggle = toggle(label, is_unfolded.get(), Box::new(move || is_unfolded.set(!is_unfolded.get_untracked())));
         has_projects(model).then(|| view! { <div class="unfold">{toggle}</div> })
     });
     view! {

@@ -7,7 +7,7 @@ use crate::{
     app::App,
     views::{
         reactive::{dynamic, live},
-        widgets::{named_button, paragraph},
+        widgets::{button, named_button, paragraph},
     },
 };
 
@@ -25,11 +25,8 @@ pub fn projects(app: App) -> AnyView {
             Err(cause) => mistake.set(cause),
         }
     };
-    let welcome = live(app, |model| {
-        model.address.projects.is_empty().then(|| view! { <div class="welcome"><h2>"Which project?"</h2><p>"Add the id of a Google Cloud project to see its Dataflow jobs in every region. This browser remembers it."</p></div> })
-    });
     view! {
-        {welcome}
+        {live(app, move |model| model.address.projects.is_empty().then(|| welcome(app, &model.config.projects)))}
         <div class="projects">
             {live(app, move |model| model.address.projects.iter().map(|project| chip(app, project.clone())).collect_view())}
             <form on:submit=add>
@@ -44,6 +41,21 @@ pub fn projects(app: App) -> AnyView {
                 <button>"Add project"</button>
             </form>
             <div role="alert">{dynamic(move || (!mistake.read().is_empty()).then(|| paragraph("mistake", mistake.get())))}</div>
+        </div>
+    }
+    .into_any()
+}
+
+fn welcome(app: App, defaults: &[ProjectId]) -> AnyView {
+    let restore = move || {
+        let defaults = app.peek().config.projects.clone();
+        choose(app, defaults);
+    };
+    view! {
+        <div class="welcome">
+            <h2>"Which project?"</h2>
+            <p>"Add the id of a Google Cloud project to see its jobs in every region. This browser remembers it."</p>
+            {(!defaults.is_empty()).then(|| button("copy", "Show the default projects", restore))}
         </div>
     }
     .into_any()

@@ -33,17 +33,19 @@ pub fn row(app: App, key: u64) -> AnyView {
         let job = row.item.job();
         // Focus can come back in the middle of a redraw, so the model is changed after it.
         let take_cursor = move |_| later::next(move || app.update(|model| model.list.cursor = job));
+        let (index, place) = ((row.position + 2).to_string(), row.position.to_string());
         Some(view! {
-            <tr class=class aria-rowindex=(row.position + 2).to_string() style=("--at", row.position.to_string()) on:focusin=take_cursor>
-                {cells}
-            </tr>
+            <tr class=class aria-rowindex=index style=("--at", place) on:focusin=take_cursor>{cells}</tr>
         })
     })
 }
 
 pub fn checkbox(name: String, selected: usize, of: usize, on_click: Box<dyn Fn(MouseEvent)>) -> AnyView {
     let (is_checked, is_mixed) = (selected > 0 && selected == of, selected > 0 && selected < of);
-    view! { <input type="checkbox" aria-label=name prop:checked=is_checked prop:indeterminate=is_mixed on:click=on_click /> }.into_any()
+    view! {
+        <input type="checkbox" aria-label=name prop:checked=is_checked prop:indeterminate=is_mixed on:click=on_click />
+    }
+    .into_any()
 }
 
 fn cell(class: &'static str, content: Vec<AnyView>) -> AnyView {
@@ -89,10 +91,10 @@ fn job_cells(app: App, model: &Model, id: JobId, job: &Job) -> Vec<AnyView> {
 
 /// The line under the state: that it may be out of date, what has been asked for, or else the job's type.
 fn state_note(model: &Model, job: &Job) -> AnyView {
-    let under_way = job.state().is_live().then(|| model.console.under_way(&job.key)).flatten();
+    let under_way = job.state().is_live().then(|| model.console.pending(&job.key)).flatten();
     match (model.console.staleness(job), under_way) {
         (Some(age), _) => span("minor stale", format!("stale, {} old", text::rough_span(age)), None),
-        (None, Some(action)) => span("minor requested", format!("{} requested", action.slug()), None),
+        (None, Some(request)) => span("minor requested", request, None),
         (None, None) => span("minor", job.summary.kind.map_or("type unknown", |kind| kind.slug()), None),
     }
 }
@@ -110,8 +112,8 @@ fn time_left(model: &Model, job: &Job) -> Option<AnyView> {
     let left = job.time_left(model.console.service_now())?;
     let class = match left {
         _ if left.is_urgent() => "countdown urgent",
-        TimeLeft::Left(_) => "countdown",
-        _ => "quiet",
+        TimeLeft::Unread => "quiet",
+        _ => "countdown",
     };
     Some(span(
         class,

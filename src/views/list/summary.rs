@@ -21,14 +21,19 @@ pub fn caveats(app: App) -> AnyView {
         let caveats = [
             listing.search.complaint.clone(),
             about(live, "live job", " may match too: labels have not been read yet."),
-            about(ended, "ended job", " may match too: labels have not been read, as they are for live jobs only."),
+            about(
+                ended,
+                "ended job",
+                " left out: labels have not been read. The console reads them for live jobs only.",
+            ),
             about(listing.limits_unknown, "running job", " may be pausable too: the limits have not been read."),
             about(listing.deadlines_unknown, "job", " included because the deadline is unknown."),
             about(listing.linked_missing, "job", " of this link not found so far."),
         ];
         let linked = model.address.query.only.as_ref().map(|jobs| {
             let text = format!("Showing only the {} of a link. ", text::count(jobs.len(), "job"));
-            view! { <p class="caveat">{text}{link("", model.address.with_query(|query| query.only = None).href(), "Show all jobs")}</p> }
+            let all = model.address.with_query(|query| query.only = None).href();
+            view! { <p class="caveat">{text}{link("", all, "Show all jobs")}</p> }
         });
         (linked, caveats.into_iter().flatten().map(|caveat| paragraph("caveat", caveat)).collect_view())
     })

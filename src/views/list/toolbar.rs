@@ -37,10 +37,7 @@ fn actions(app: App, model: &Model) -> Vec<Option<AnyView>> {
     let selected: Vec<_> = console.jobs().live_with_ids().filter(|(id, _)| selection.contains(*id)).collect();
     let offer = |action: Action| {
         let propose = move || {
-            app.update(|model| {
-                let jobs = model.list.selection.jobs(&model.list.listing);
-                model.console.propose(action, &jobs);
-            });
+            app.update(|model| model.propose_for_selection(action));
         };
         let label = if action == Action::Cancel { "Cancel jobs" } else { action.verb() };
         selected

@@ -7,21 +7,30 @@ use dataflow_console_core::{
 };
 use leptos::prelude::*;
 
-use crate::{model::Model, views::widgets::paragraph};
+use crate::{
+    app::App,
+    model::Model,
+    views::{
+        dialog::close,
+        widgets::{button, paragraph},
+    },
+};
 
 pub fn forecast(model: &Model) -> Vec<AnyView> {
     let Some(plan) = model.console.plan() else { return Vec::new() };
     let forecast = plan.forecast(&model.console);
     let count = plan.targets().len();
-    let (mut facts, mut warnings) = (Vec::new(), Vec::new());
+    let mut facts = Vec::new();
     match plan.action {
         Action::Pause => facts.extend([freed(&forecast, count), deadline(model, &forecast, count)]),
         Action::Cancel => facts.push(thrown_away(&forecast, count)),
-        Action::Resume => warnings = relaunches(&forecast),
-        Action::Drain => {}
+        Action::Resume if forecast.has_mixed_causes => {
+            facts.push("These jobs did not all pause for the same cause.".into())
+        }
+        Action::Resume | Action::Drain => {}
     }
     if forecast.changed > 0 {
-        warnings.push(format!(
+        facts.push(format!(
             "{} changed state since this opened, and will be skipped.",
             text::count(forecast.changed, "job")
         ));
@@ -32,8 +41,7 @@ pub fn forecast(model: &Model) -> Vec<AnyView> {
             text::span(forecast.quota_wait)
         ));
     }
-    let facts = facts.into_iter().map(|fact| paragraph("forecast", fact));
-    warnings.into_iter().map(|warning| paragraph("notice", warning)).chain(facts).collect()
+    facts.into_iter().map(|fact| paragraph("forecast", fact)).collect()
 }
 
 fn not_counting(forecast: &Forecast) -> String {
@@ -78,13 +86,30 @@ fn thrown_away(forecast: &Forecast, count: usize) -> String {
     format!("This throws away the work of {}{}.", totals.join(", "), not_counting(forecast))
 }
 
-fn relaunches(forecast: &Forecast) -> Vec<String> {
-    let found = forecast.relaunched.iter().map(|(name, later)| {
-        let [name, later_name] = [name, &later.name].map(|name| text::clip(name, 100));
-        format!("{name} may have been relaunched: the later job {later_name} ({}) is {}. Resuming could write the output twice.", later.job.id(), later.phase.state.label().to_ascii_lowercase())
+/// Reasons not to resume, which stand above everything else.
+pub fn warnings(app: App, model: &Model) -> Vec<AnyView> {
+    let Some(plan) = model.console.plan().filter(|plan| plan.action == Action::Resume) else { return Vec::new() };
+    let forecast = plan.forecast(&model.console);
+    let relaunched = forecast.relaunched.iter().map(|(first, later)| {
+        let [name, later_name] = [first, later].map(|target| text::clip(&target.name, 100));
+        let (id, state) = (later.job.id(), later.phase.state.label().to_ascii_lowercase());
+        let risk = "Resuming could write the output twice.";
+        paragraph(
+            "notice grave",
+            format!("{name} may have been relaunched: the later job {later_name} ({id}) is {state}. {risk}"),
+        )
     });
-    let unchecked = forecast
-        .relaunches_unchecked
-        .then(|| "Not all of the project's jobs have been read, so a relaunch of this work can't be ruled out.".into());
-    found.chain(unchecked).collect()
+    let leave_out = (1..plan.targets().len()).contains(&forecast.relaunched.len()).then(|| {
+        let label = format!("Leave out {}", text::count(forecast.relaunched.len(), "relaunched job"));
+        button("", label, move || close(app, |model| model.console.leave_out_relaunched()))
+    });
+    let again = (!forecast.paused_again.is_empty()).then(|| {
+        format!(
+            "Resumed before, and paused again with the same cause: {}.",
+            text::clip(&forecast.paused_again.join(", "), 300)
+        )
+    });
+    let unchecked = "Not all of the project's jobs have been read, so a relaunch of this work can't be ruled out.";
+    let notes = again.into_iter().chain(forecast.relaunches_unchecked.then(|| unchecked.into()));
+    relaunched.chain(leave_out).chain(notes.map(|note| paragraph("notice", note))).collect()
 }

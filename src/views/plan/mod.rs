@@ -24,7 +24,7 @@ pub fn dialog(app: App) -> AnyView {
     let typed = RwSignal::new(String::new());
     let (wants_trial, trial) = (RwSignal::new(false), RwSignal::new(DEFAULT_TRIAL));
 
-    let mut body = vec![targets::targets(&plan)];
+    let mut body = vec![live(app, move |model| forecast::warnings(app, model)), targets::targets(&plan)];
     match plan.refusal() {
         Some(refusal) => body.push(paragraph("notice", refusal)),
         None => {
@@ -38,16 +38,17 @@ pub fn dialog(app: App) -> AnyView {
     body.push(targets::skipped(&plan));
     let question = match plan.refusal() {
         None if plan.needs_typed_count() => Some(count_field(&plan, typed)),
-        None if plan.offers_trial() => Some(trial_field(wants_trial, trial)),
+        None if plan.offers_trial() => Some(trial_field(&plan, wants_trial, trial)),
         _ => None,
     };
     let trial = move || wants_trial.get_untracked().then(|| TimeDelta::seconds(TRIALS[trial.get_untracked()].1));
     let body = view! { <div class="dialog-body" tabindex="0">{body}</div> };
-    modal(app, title(&plan), dismiss, vec![body.into_any(), question.into_any(), footer(app, plan, typed, trial)])
-}
-
-fn dismiss(model: &mut Model) {
-    model.console.dismiss();
+    modal(
+        app,
+        title(&plan),
+        Model::dismiss,
+        vec![body.into_any(), question.into_any(), footer(app, plan, typed, trial)],
+    )
 }
 
 fn title(plan: &Plan) -> String {
@@ -67,14 +68,16 @@ fn count_field(plan: &Plan, typed: RwSignal<String>) -> AnyView {
     .into_any()
 }
 
-fn trial_field(wants_trial: RwSignal<bool>, trial: RwSignal<usize>) -> AnyView {
+fn trial_field(plan: &Plan, wants_trial: RwSignal<bool>, trial: RwSignal<usize>) -> AnyView {
+    let choose = Box::new(move |index| trial.set(index));
+    let first = plan.targets().first().map(|target| text::clip(&target.name, 40)).unwrap_or_default();
     view! {
         <div class="question">
             <label>
                 <input type="checkbox" on:change=move |event| wants_trial.set(event_target_checked(&event)) />
-                "Resume one first, and the rest only if it stays well for"
+                {format!("Resume one first ({first}), and the rest only if it stays well for")}
             </label>
-            {select("How long to watch the first job", &TRIALS.map(|(label, _)| label), DEFAULT_TRIAL, Box::new(move |index| trial.set(index)))}
+            {select("How long to watch the first job", &TRIALS.map(|(label, _)| label), DEFAULT_TRIAL, choose)}
         </div>
     }
     .into_any()
@@ -96,6 +99,8 @@ fn footer(app: App, plan: Plan, typed: RwSignal<String>, trial: impl Fn() -> Opt
         }
     };
     let class = if action == Action::Cancel { "danger" } else { "primary" };
-    let confirm = can_confirm.then(|| view! { <button type="button" class=class disabled=move || !plan.accepts(&typed.read()) on:click=confirm>{label}</button> });
-    view! { <footer>{button("", keep, move || close(app, dismiss))}{confirm}{copy}</footer> }.into_any()
+    let is_disabled = move || !plan.accepts(&typed.read());
+    let confirm =
+        can_confirm.then(|| view! { <button class=class disabled=is_disabled on:click=confirm>{label}</button> });
+    view! { <footer>{button("", keep, move || close(app, Model::dismiss))}{confirm}{copy}</footer> }.into_any()
 }

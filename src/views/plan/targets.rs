@@ -31,7 +31,8 @@ pub fn targets(plan: &Plan) -> AnyView {
 
 pub fn skipped(plan: &Plan) -> AnyView {
     let groups = plan.skipped.iter().map(|group| {
-        let heading = format!("{} skipped: {}", text::count(group.count, "job"), group.reason);
+        let each = if group.count == 1 { "" } else { ", each for this reason" };
+        let heading = format!("{} skipped{each}: {}", text::count(group.count, "job"), group.reason);
         let named =
             group.named.iter().map(|(key, name)| job(key, name, format!("{}, {}", key.project(), key.region())));
         let unnamed = group.count - group.named.len();

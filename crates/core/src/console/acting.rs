@@ -4,7 +4,7 @@ use chrono::TimeDelta;
 
 use super::{Console, Purpose, schedule::REFRESH_USAGE};
 use crate::{
-    Action, Job, JobKey,
+    Action, Job,
     action::{Blocked, Circumstances},
     api::Request,
     job::limits::{self, Checklist},
@@ -23,7 +23,7 @@ impl Console {
             job,
             Circumstances {
                 read_only: self.read_only,
-                under_way: self.under_way(&job.key),
+                under_way: self.activity.under_way(&job.key).map(|(action, _)| action),
                 ..plain(&self.memory, job)
             },
         )
@@ -36,10 +36,6 @@ impl Console {
 
     pub fn limits(&self, job: &Job) -> Checklist {
         limits::check(job, self.memory.hindsight(&job.key))
-    }
-
-    pub fn under_way(&self, job: &JobKey) -> Option<Action> {
-        self.activity.under_way(job)
     }
 
     /// The plan that is waiting for the user's confirmation.
@@ -90,6 +86,14 @@ impl Console {
             job.map_err(|reason| (&entry.job, entry.name.as_str(), reason))
         });
         Plan::new(action, &mut candidates)
+    }
+
+    pub fn leave_out_relaunched(&mut self) {
+        let Some(mut plan) = self.plan.take() else { return };
+        for (target, _) in plan.forecast(self).relaunched {
+            plan.leave_out(&target, Blocked::Relaunched);
+        }
+        self.plan = Some(plan);
     }
 
     pub fn dismiss(&mut self) {

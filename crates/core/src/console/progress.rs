@@ -2,7 +2,7 @@
 
 use super::Console;
 use crate::{
-    Job, State,
+    Action, Job, JobKey, State,
     run::{Entry, Outcome, Run, Step, Tone},
     text,
 };
@@ -28,11 +28,25 @@ impl Console {
         let is_known = |entry: &Entry| self.jobs.id(&entry.job).is_some() || self.has_heard_from(entry.job.project());
         let may_plan =
             !self.read_only && !run.is_sending() && !run.is_sent_elsewhere() && run.entries.iter().all(is_known);
+        let is_still_paused = |entry: &Entry| {
+            let job = self.jobs.find(&entry.job).filter(|job| *job.state() == State::Paused);
+            job.is_some_and(|job| entry.check_same_pause(job, &self.clock).is_ok())
+        };
         Controls {
             stop: run.is_own && run.entries.iter().any(|entry| matches!(entry.step, Step::Waiting | Step::InDoubt)),
             retry: may_plan && run.failures().next().is_some(),
-            resume: may_plan && run.may_have_paused_jobs(),
+            resume: may_plan && run.action == Action::Pause && run.entries.iter().any(is_still_paused),
         }
+    }
+
+    /// What has been asked of the job and has not ended, to stand beside its real state.
+    pub fn pending(&self, job: &JobKey) -> Option<String> {
+        let (action, step) = self.activity.under_way(job)?;
+        Some(if step == Step::Waiting {
+            format!("waiting to {}", action.slug())
+        } else {
+            format!("{} requested", action.slug())
+        })
     }
 
     pub fn progress(&self, run: &Run, entry: &Entry) -> Progress {
@@ -71,9 +85,14 @@ impl Console {
         }
         if let Some((entry, end)) = run.trial() {
             let left = end.map(|end| format!(" for another {}", text::span(end - self.clock.now())));
-            return Some(format!("Watching {}{} before resuming the rest.", entry.name, left.unwrap_or_default()));
+            return Some(format!(
+                "Watching {}{} before resuming the rest. Keep this tab open.",
+                entry.name,
+                left.unwrap_or_default()
+            ));
         }
         let wait = self.quota_wait(0);
-        (!wait.is_zero()).then(|| format!("Keeping to the update quota: about {} to go.", text::span(wait)))
+        (!wait.is_zero())
+            .then(|| format!("Keeping to the update quota: about {} to go. Keep this tab open.", text::span(wait)))
     }
 }

@@ -25,9 +25,11 @@ pub enum Bound {
 impl fmt::Display for Bound {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::PauseDuration(duration) => write!(f, "the job may stay paused for {}", text::span(*duration)),
+            Self::PauseDuration(duration) => {
+                write!(f, "the time of the pause plus its duration of {}", text::span(*duration))
+            }
             Self::TenDayLimit => {
-                f.write_str("a batch job is cancelled 10 days after it starts, and paused time may count")
+                f.write_str("a batch job's limit of 10 days from its start, which may include paused time")
             }
         }
     }

@@ -72,12 +72,14 @@ pub enum Gap {
     Unread,
     Untold,
     NoFailureSeen,
+    BatchOnly,
 }
 
 impl Gap {
     pub fn explanation(self) -> &'static str {
         match self {
             Self::Unread => "The job's details have not been read yet.",
+            Self::BatchOnly => "This applies to batch jobs only.",
             Self::Untold => "Dataflow does not say.",
             Self::NoFailureSeen => "Dataflow does not say, and this browser has seen no pause of it fail.",
         }
@@ -110,6 +112,10 @@ pub fn check(job: &Job, hindsight: Hindsight) -> Checklist {
         None => Verdict::Unknown(Gap::Unread),
     };
     let batch = judge(job.summary.kind.map(|kind| kind == Kind::Batch), Obstacle::Streaming);
+    if batch == Verdict::Unmet(Obstacle::Streaming) {
+        return limits
+            .map(|limit| (limit, if limit == Limit::Batch { batch } else { Verdict::Unknown(Gap::BatchOnly) }));
+    }
     let shuffle = judge(job.details().and_then(|details| details.uses_shuffle), Obstacle::NoShuffle);
     let option = job.details().and_then(|details| details.option);
     let option = judge(option.map(|option| option != PauseOption::Absent), Obstacle::NoOption);
@@ -126,8 +132,6 @@ pub fn check(job: &Job, hindsight: Hindsight) -> Checklist {
     limits.map(|limit| (limit, [batch, shuffle, option, no_failed_pause][limit as usize]))
 }
 
-/// Whether launching with the option would let the job's next run pause. It would not help a streaming job.
 pub fn needs_launch_flag(checklist: &Checklist) -> bool {
-    let is_unmet = |obstacle| checklist.iter().any(|(_, verdict)| *verdict == Verdict::Unmet(obstacle));
-    is_unmet(Obstacle::NoOption) && !is_unmet(Obstacle::Streaming)
+    checklist.contains(&(Limit::Option, Verdict::Unmet(Obstacle::NoOption)))
 }

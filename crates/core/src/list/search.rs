@@ -76,22 +76,27 @@ impl Search {
         let one_of = |choices: &[String], fits: &dyn Fn(&str) -> bool| {
             choices.is_empty() || choices.iter().any(|choice| fits(choice))
         };
+        // `europe` covers `europe-west1`, but `europe-west1` must not cover `europe-west12`.
+        let in_region =
+            |wanted: &str| region.strip_prefix(wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'));
+        let in_state =
+            |wanted: &str| is_named(state, wanted) || wanted == if state.is_live() { "live" } else { "ended" };
+        let has_word =
+            |word: &String| [job.name(), job.key.id(), region, project].iter().any(|text| contains(text, word));
         let fits = (self.complaint.is_none() || !self.states.is_empty())
             && one_of(&self.projects, &|wanted| wanted == project)
-            // `europe` covers `europe-west1`, but `europe-west1` must not cover `europe-west12`.
-            && one_of(&self.regions, &|wanted| region.strip_prefix(wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with('-')))
-            && one_of(&self.states, &|wanted| is_named(state, wanted) || wanted == if state.is_live() { "live" } else { "ended" })
-            && self.words.iter().all(|word| [job.name(), job.key.id(), region, project].iter().any(|text| contains(text, word)));
+            && one_of(&self.regions, &in_region)
+            && one_of(&self.states, &in_state)
+            && self.words.iter().all(has_word);
         if !fits || self.labels.is_empty() {
             return Some(fits);
         }
         let labels = &job.details()?.labels;
-        Some(self.labels.iter().all(|(wanted_key, wanted)| {
-            labels.iter().any(|(key, value)| {
-                key.eq_ignore_ascii_case(wanted_key)
-                    && wanted.as_ref().is_none_or(|wanted| value.eq_ignore_ascii_case(wanted))
-            })
-        }))
+        let has = |(wanted_key, wanted): &(String, Option<String>)| {
+            let mut values = labels.iter().filter(|(key, _)| key.eq_ignore_ascii_case(wanted_key));
+            values.any(|(_, value)| wanted.as_ref().is_none_or(|wanted| value.eq_ignore_ascii_case(wanted)))
+        };
+        Some(self.labels.iter().all(has))
     }
 }
 

@@ -86,9 +86,11 @@ impl Activity {
     }
 
     /// The newest action on the job that has not ended.
-    pub fn under_way(&self, job: &JobKey) -> Option<Action> {
-        let has_it = |run: &&Run| run.entries.iter().any(|entry| run.outcome(entry).is_none() && entry.job == *job);
-        self.runs.iter().find(has_it).map(|run| run.action)
+    pub fn under_way(&self, job: &JobKey) -> Option<(Action, Step)> {
+        self.runs.iter().find_map(|run| {
+            let entry = run.entries.iter().find(|entry| run.outcome(entry).is_none() && entry.job == *job)?;
+            Some((run.action, entry.step))
+        })
     }
 
     pub fn waiting_count(&self) -> usize {

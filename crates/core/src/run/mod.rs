@@ -4,6 +4,7 @@
 mod activity;
 mod entry;
 mod follow;
+mod forecast;
 mod outcome;
 mod plan;
 mod quota;
@@ -17,8 +18,9 @@ use chrono::{
 };
 pub use entry::{Entry, Step};
 pub(crate) use follow::UNBROKEN_WATCH;
+pub use forecast::Forecast;
 pub use outcome::{Outcome, Tone};
-pub use plan::{Forecast, MAX_TARGETS, Plan, Skipped, Target};
+pub use plan::{MAX_TARGETS, Plan, Skipped, Target};
 pub use quota::UPDATES_PER_MINUTE;
 use serde::{Deserialize, Serialize};
 
@@ -70,15 +72,12 @@ impl Run {
         self.entries.iter().filter(|entry| self.outcome(entry).is_some_and(Outcome::can_retry))
     }
 
-    /// Whether "Resume these" has anything to offer.
-    pub(crate) fn may_have_paused_jobs(&self) -> bool {
-        let may_be_paused = |outcome| matches!(outcome, Outcome::Paused | Outcome::NoEffect | Outcome::Unseen);
-        self.action == Action::Pause && self.entries.iter().filter_map(|entry| self.outcome(entry)).any(may_be_paused)
-    }
-
     /// Whether a page left this run unfinished not long ago, which the next page should point out.
     pub fn was_interrupted(&self, now: Time) -> bool {
-        let is_unfinished = self.entries.iter().any(|entry| !matches!(entry.step, Step::Ended(_)));
+        let is_unfinished = self
+            .entries
+            .iter()
+            .any(|entry| !matches!(entry.step, Step::Ended(outcome) if outcome != Outcome::HeldBack));
         !self.is_own && is_unfinished && now - self.started < TimeDelta::hours(1)
     }
 

@@ -1,15 +1,6 @@
 //! What a confirmation shows: the jobs to act on, frozen, and those left out.
 
-use chrono::TimeDelta;
-
-use crate::{
-    Action, Console, Job, JobKey, Time,
-    action::Blocked,
-    inspect::{Usage, later_twins},
-    job::Phase,
-    list::compare_urgency,
-    text,
-};
+use crate::{Action, Job, JobKey, action::Blocked, job::Phase, list::compare_urgency, text};
 
 /// A quarter of an hour of the update quota.
 pub const MAX_TARGETS: usize = 1000;
@@ -38,27 +29,21 @@ pub struct Plan {
     pub skipped: Vec<Skipped>,
 }
 
-/// What confirming would bring about. It fills in while the dialog is open.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Forecast {
-    pub usage: Usage,
-    /// Targets whose metrics have not been read, or could not be.
-    pub usage_unread: usize,
-    pub accelerators: Vec<String>,
-    pub earliest_deadline: Option<Time>,
-    pub deadlines_unknown: usize,
-    /// Paused targets by name, each with a later job that may have redone its work.
-    pub relaunched: Vec<(String, Target)>,
-    /// A project's jobs are not all read, so a relaunch can't be ruled out.
-    pub relaunches_unchecked: bool,
-    /// Targets that have left the phase they were in, and will be skipped.
-    pub changed: usize,
-    pub quota_wait: TimeDelta,
+impl Target {
+    pub(super) fn of(job: &Job) -> Self {
+        Self { job: job.key.clone(), name: job.name().into(), phase: job.phase().clone() }
+    }
 }
 
-impl Target {
-    fn of(job: &Job) -> Self {
-        Self { job: job.key.clone(), name: job.name().into(), phase: job.phase().clone() }
+fn skip(skipped: &mut Vec<Skipped>, key: &JobKey, name: &str, reason: Blocked) {
+    let index = skipped.iter().position(|group| group.reason == reason).unwrap_or(skipped.len());
+    if index == skipped.len() {
+        skipped.push(Skipped { reason, count: 0, named: Vec::new() });
+    }
+    let group = &mut skipped[index];
+    group.count += 1;
+    if group.count <= MAX_NAMED {
+        group.named.push((key.clone(), name.into()));
     }
 }
 
@@ -76,20 +61,16 @@ impl Plan {
                     jobs.insert(jobs.partition_point(|earlier| compare_urgency(earlier, job).is_le()), job)
                 }
                 Ok(job) => jobs.push(job),
-                Err((key, name, reason)) => {
-                    let index = skipped.iter().position(|group| group.reason == reason).unwrap_or(skipped.len());
-                    if index == skipped.len() {
-                        skipped.push(Skipped { reason, count: 0, named: Vec::new() });
-                    }
-                    let group = &mut skipped[index];
-                    group.count += 1;
-                    if group.count <= MAX_NAMED {
-                        group.named.push((key.clone(), name.into()));
-                    }
-                }
+                Err((key, name, reason)) => skip(&mut skipped, key, name, reason),
             }
         }
         Self { action, targets: jobs.into_iter().map(Target::of).collect(), skipped }
+    }
+
+    /// A plan can only ever shrink.
+    pub(crate) fn leave_out(&mut self, target: &Target, reason: Blocked) {
+        self.targets.retain(|other| other.job != target.job);
+        skip(&mut self.skipped, &target.job, &target.name, reason);
     }
 
     pub fn targets(&self) -> &[Target] {
@@ -129,43 +110,5 @@ impl Plan {
 
     pub(crate) fn needs_usage(&self) -> bool {
         matches!(self.action, Action::Pause | Action::Cancel) && self.refusal().is_none()
-    }
-
-    pub fn forecast(&self, console: &Console) -> Forecast {
-        let jobs: Vec<&Job> = self
-            .targets
-            .iter()
-            .filter_map(|target| console.jobs().find(&target.job).filter(|job| *job.phase() == target.phase))
-            .collect();
-        let mut forecast = Forecast {
-            changed: self.targets.len() - jobs.len(),
-            quota_wait: console.quota_wait(jobs.len()),
-            ..Forecast::default()
-        };
-        for job in &jobs {
-            match job.usage() {
-                Some(usage) => forecast.usage = forecast.usage.plus(*usage),
-                None => forecast.usage_unread += 1,
-            }
-            for kind in job.details().iter().flat_map(|details| &details.accelerators) {
-                if !forecast.accelerators.contains(kind) {
-                    forecast.accelerators.push(kind.clone());
-                }
-            }
-            match job.deadline_if_paused_at(console.service_now()) {
-                Some(deadline) => {
-                    forecast.earliest_deadline =
-                        Some(forecast.earliest_deadline.map_or(deadline.at, |at| at.min(deadline.at)))
-                }
-                None => forecast.deadlines_unknown += 1,
-            }
-        }
-        if self.action == Action::Resume {
-            let twins = later_twins(&jobs, console.jobs().iter().map(|(_, job)| job));
-            forecast.relaunched =
-                twins.into_iter().map(|(first, later)| (first.name().into(), Target::of(later))).collect();
-            forecast.relaunches_unchecked = jobs.iter().any(|job| !console.has_read_all_of(job.key.project()));
-        }
-        forecast
     }
 }

@@ -143,6 +143,7 @@ fn resume_one_first_goes_on_only_after_the_first_has_stayed_well() {
     let run = world.console.confirm("", Some(minutes(30))).unwrap();
     world.pass(minutes(30));
     assert_eq!(world.updated(), ["first"]);
+    assert_eq!(world.console.pending(&world.key("a")).unwrap(), "waiting to resume");
     assert!(world.console.holdup(world.console.run(run).unwrap()).unwrap().starts_with("Watching job-first"));
     assert_eq!(world.finish(run), "3 resumed");
 }

@@ -124,6 +124,9 @@ fn a_job_that_pauses_again_says_whether_the_cause_is_the_same_and_is_read_once_f
         world.service.happen("j1", Event::Becomes(State::Running));
         world.service.schedule("j1", seconds(5), Event::KeepsFailing(second));
         world.pass(minutes(5));
+        world.propose_all(dataflow_console_core::Action::Resume);
+        let warned = world.console.plan().unwrap().forecast(&world.console).paused_again;
+        assert_eq!(warned.len(), usize::from(expected == Repeat::SameCause));
         assert_eq!(world.job("j1").diagnosis().unwrap().repeat, Some(expected));
         assert_eq!(world.calls("/messages"), 2);
     }
