@@ -13,7 +13,7 @@ pub async fn run(seed: u64) {
     let config = HashMap::from([("config.json", json!({"projects": ["project-1"]}).to_string())]);
     let console = Host::start(Site { fixed: config, ..Site::console(service.url()) }).await;
     let ours = measure(&console.url, "document.querySelector('tbody a')").await;
-    report("Of the console's time: until the last byte has come", format!("{:.0} ms", ours.2), "");
+    report("Of the console's time: until its wasm has come", format!("{:.0} ms", ours.2), "");
 
     let flink = measure(&flink().await.url, "text('body').includes('orders-export')").await;
     let (_temporal, host) = temporal().await;
@@ -27,7 +27,7 @@ pub async fn run(seed: u64) {
     }
 }
 
-/// Milliseconds, kilobytes, and milliseconds to the last byte. Each run has a new browser, and the first
+/// Milliseconds, kilobytes, and milliseconds until any wasm has come. Each run has a new browser, and the first
 /// only warms the host's compression.
 async fn measure(url: &str, condition: &str) -> (f64, f64, f64) {
     let (mut times, mut sizes, mut downloads) = (Vec::new(), Vec::new(), Vec::new());
@@ -46,10 +46,8 @@ async fn measure(url: &str, condition: &str) -> (f64, f64, f64) {
             "performance.getEntries().filter(entry => entry.responseEnd <= {time}).reduce((sum, entry) => sum + entry.encodedBodySize, 0)"
         );
         times.push(time);
-        let last_byte = format!(
-            "Math.max(...performance.getEntries().map(entry => entry.responseEnd).filter(end => end <= {time}))"
-        );
-        downloads.push(probe::number(&browser, &last_byte).await);
+        let wasm = "performance.getEntries().find(entry => entry.name.endsWith('.wasm'))?.responseEnd ?? 0";
+        downloads.push(probe::number(&browser, wasm).await);
         sizes.push(probe::number(&browser, &bytes).await / 1000.0);
     }
     (median(times.split_off(1)), median(sizes.split_off(1)), median(downloads.split_off(1)))

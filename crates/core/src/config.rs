@@ -1,9 +1,8 @@
 //! `config.json`, which sits beside `index.html`.
 
 use serde::Serialize;
-use serde_json::value::RawValue;
 
-use crate::{ProjectId, api::Reply, text::clip};
+use crate::{ProjectId, api::Reply, json::Entries, text::clip};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -56,6 +55,7 @@ impl Config {
                 let banner: Option<String> = serde_json::from_str(json).map_err(|_| "Expected text in quotes.")?;
                 self.banner = banner.map(|text| clip(text.trim(), 200)).filter(|text| !text.is_empty());
             }
+            // A second `readOnly` can't undo the first.
             "readOnly" => {
                 self.read_only |=
                     serde_json::from_str::<bool>(json).map_err(|_| "Expected true or false, without quotes.")?
@@ -63,29 +63,5 @@ impl Config {
             _ => return Err("Unknown key. The keys are projects, banner and readOnly.".into()),
         }
         Ok(())
-    }
-}
-
-/// An object's entries with repeats kept, so that a second `readOnly` can't undo the first.
-struct Entries<'a>(Vec<(String, &'a RawValue)>);
-
-impl<'de> serde::Deserialize<'de> for Entries<'de> {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self(Vec::new()))
-    }
-}
-
-impl<'de> serde::de::Visitor<'de> for Entries<'de> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: serde::de::MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(entry) = map.next_entry()? {
-            self.0.push(entry);
-        }
-        Ok(self)
     }
 }

@@ -9,6 +9,7 @@ pub mod config;
 pub mod console;
 pub mod inspect;
 pub mod job;
+mod json;
 pub mod links;
 pub mod list;
 pub mod memory;

@@ -1,7 +1,5 @@
 //! The JSON of replies. Any field may be missing or null, and unknown fields are passed over.
 
-use std::collections::BTreeMap;
-
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -9,6 +7,7 @@ use super::{Fault, Problem};
 use crate::{
     JobKey, ProjectId, State,
     job::{Details, Kind, PauseOption, Phase, Sdk, Summary},
+    json::{Entries, at, elements, string},
     text::clip,
     time,
 };
@@ -50,23 +49,6 @@ impl<'a> Page<'a> {
         let name = |region| clip(string(at(Some(region), &["name"])).as_deref().unwrap_or("an unnamed region"), 60);
         elements(self.failed_location).into_iter().map(name).collect()
     }
-}
-
-/// Follows a path of keys into a part of a reply that is otherwise left unparsed.
-fn at<'a>(value: Option<&'a RawValue>, path: &[&str]) -> Option<&'a RawValue> {
-    path.iter().try_fold(value?, |value, key| fields(Some(value)).remove(*key))
-}
-
-fn fields(object: Option<&RawValue>) -> BTreeMap<String, &RawValue> {
-    object.and_then(|object| serde_json::from_str(object.get()).ok()).unwrap_or_default()
-}
-
-fn elements(array: Option<&RawValue>) -> Vec<&RawValue> {
-    array.and_then(|array| serde_json::from_str(array.get()).ok()).unwrap_or_default()
-}
-
-fn string(value: Option<&RawValue>) -> Option<String> {
-    serde_json::from_str(value?.get()).ok()
 }
 
 /// An option that may be an array, one string with commas, or null.
@@ -133,17 +115,15 @@ impl Job<'_> {
     }
 
     pub fn details(&self, full_view: bool) -> Details {
-        let environment = fields(self.environment);
-        let in_environment = |key: &str| environment.get(key).copied();
-        let pipeline = fields(at(in_environment("sdkPipelineOptions"), &["options"]));
-        let in_pipeline = |key: &str| pipeline.get(key).copied();
+        let environment = Entries::of(self.environment);
+        let pipeline = Entries::of(at(environment.get("sdkPipelineOptions"), &["options"]));
 
         let places = [
-            in_environment("serviceOptions"),
-            in_environment("experiments"),
-            in_pipeline("dataflowServiceOptions"),
-            in_pipeline("dataflow_service_options"),
-            in_pipeline("experiments"),
+            environment.get("serviceOptions"),
+            environment.get("experiments"),
+            pipeline.get("dataflowServiceOptions"),
+            pipeline.get("dataflow_service_options"),
+            pipeline.get("experiments"),
         ];
         let options: Vec<String> = places.into_iter().flat_map(strings).collect();
         let mut accelerators = Vec::new();
@@ -152,15 +132,16 @@ impl Job<'_> {
                 accelerators.push(kind);
             }
         }
-        let temp_places = [in_pipeline("gcpTempLocation"), in_pipeline("tempLocation"), in_pipeline("temp_location")];
-        let temp_prefix = string(in_environment("tempStoragePrefix"));
-        let labels = fields(self.labels).into_iter();
+        let temp_places =
+            [pipeline.get("gcpTempLocation"), pipeline.get("tempLocation"), pipeline.get("temp_location")];
+        let temp_prefix = string(environment.get("tempStoragePrefix"));
+        let labels = Entries::of(self.labels).0.into_iter();
         Details {
             labels: labels
                 .map(|(key, value)| (clip(&key, 200), clip(&string(Some(value)).unwrap_or_default(), 200)))
                 .collect(),
             option: full_view.then(|| PauseOption::find(options.iter().map(String::as_str))),
-            uses_shuffle: match string(in_environment("shuffleMode")).as_deref() {
+            uses_shuffle: match string(environment.get("shuffleMode")).as_deref() {
                 Some("SERVICE_BASED") => Some(true),
                 Some("VM_BASED") => Some(false),
                 _ => full_view.then(|| !options.iter().any(|option| option == "shuffle_mode=appliance")),
@@ -224,13 +205,13 @@ pub struct Metric<'a> {
 impl Metric<'_> {
     /// The name, whether the value is tentative, and the value, for a metric of the service itself.
     pub fn read(&self) -> Option<(String, bool, f64)> {
-        let name = fields(self.name);
-        if string(name.get("origin").copied()).is_some_and(|origin| origin == "user") {
+        let name = Entries::of(self.name);
+        if string(name.get("origin")).is_some_and(|origin| origin == "user") {
             return None;
         }
-        let tentative = string(at(name.get("context").copied(), &["tentative"])).is_some_and(|text| text == "true");
+        let tentative = string(at(name.get("context"), &["tentative"])).is_some_and(|text| text == "true");
         // 64-bit integers come as strings.
         let value = serde_json::from_str(self.scalar?.get().trim_matches('"')).ok()?;
-        Some((string(name.get("name").copied())?, tentative, value))
+        Some((string(name.get("name"))?, tentative, value))
     }
 }
