@@ -53,13 +53,13 @@ pub async fn run(seed: u64) {
         report(&format!("{what}, to paint"), format!("{:.0} ms", time.await), "50 ms");
     }
 
-    let before = megabytes(&app).await;
-    pass_a_day(&app).await;
-    report(
-        "Memory, wasm and JS; and after a simulated day",
-        format!("{before:.0} MB; {:.0} MB", megabytes(&app).await),
-        "100 MB, flat",
-    );
+    let mut sizes = vec![megabytes(&app).await];
+    app.eval("(now => (window.ahead = 0, Date.now = () => now() + ahead))(Date.now) && 0").await;
+    for half in 0..2 {
+        pass_half_a_day(&app, half).await;
+        sizes.push(megabytes(&app).await);
+    }
+    report("Memory, wasm + JS: at first, after 12 and after 24 simulated hours", sizes.join("; "), "100 MB, flat");
 }
 
 async fn long_tasks(app: &App) -> String {
@@ -71,19 +71,18 @@ async fn long_tasks(app: &App) -> String {
     }
 }
 
-async fn megabytes(app: &App) -> f64 {
+async fn megabytes(app: &App) -> String {
     app.eval("replies.GET.length = 0").await;
     app.devtools("HeapProfiler.collectGarbage", json!({})).await;
     let heap = app.devtools("Runtime.getHeapUsage", json!({})).await["usedSize"].as_f64().unwrap();
-    (heap + probe::number(app, "wasmMemory.buffer.byteLength").await) / 1e6
+    format!("{:.1} + {:.1} MB", probe::number(app, "wasmMemory.buffer.byteLength").await / 1e6, heap / 1e6)
 }
 
 /// Both clocks jump two minutes at a time, and each time one job starts and one ends.
-async fn pass_a_day(app: &App) {
+async fn pass_half_a_day(app: &App, half: usize) {
     app.service().settings.latency = TimeDelta::zero();
     app.service().settings.keeps_calls = true;
-    app.eval("(now => (window.ahead = 0, Date.now = () => now() + ahead))(Date.now) && 0").await;
-    for step in 0..720 {
+    for step in 360 * half..360 * (half + 1) {
         {
             let mut service = app.service();
             service.advance(TimeDelta::minutes(2));

@@ -42,13 +42,10 @@ pub struct Listing {
 impl Listing {
     /// `order` holds every job, sorted by the query's column.
     pub(crate) fn new(console: &Console, projects: &[ProjectId], query: &Query, order: &[JobId]) -> Self {
-        let mut listing = Self {
-            search: Search::parse(&query.text),
-            is_listed: vec![false; console.jobs().capacity()],
-            ..Self::default()
-        };
+        let mut listing =
+            Self { search: Search::parse(&query.text), is_listed: super::flags(console.jobs()), ..Self::default() };
         listing.filter(console, projects, query);
-        listing.items.reserve(listing.job_count);
+        listing.items = super::roomy(listing.job_count);
         for &id in order {
             if listing.is_listed[id.index()] {
                 listing.items.push(Item::Job(id));
@@ -79,7 +76,7 @@ impl Listing {
     fn filter(&mut self, console: &Console, projects: &[ProjectId], query: &Query) {
         let jobs = console.jobs();
         let is_linked = query.only.as_ref().map(|keys| {
-            let mut is_linked = vec![false; jobs.capacity()];
+            let mut is_linked = super::flags(jobs);
             for key in keys {
                 match jobs.id(key) {
                     Some(id) => is_linked[id.index()] = true,
@@ -128,7 +125,7 @@ impl Listing {
 
     /// Each group stands where its first job would. Jobs that are not paused come last.
     fn group(&mut self, console: &Console) {
-        let mut is_paused = vec![false; self.is_listed.len()];
+        let mut is_paused = super::flags(console.jobs());
         for id in console.paused().filter_map(|job| console.jobs().id(&job.key)) {
             is_paused[id.index()] = true;
         }

@@ -80,7 +80,7 @@ impl Orders {
         if jobs.moved.is_empty() {
             return;
         }
-        let mut is_moved = vec![false; jobs.capacity()];
+        let mut is_moved = super::flags(jobs);
         let mut moved = std::mem::take(&mut jobs.moved);
         moved.retain(|id| !std::mem::replace(&mut is_moved[id.index()], true));
         let any_placed = moved.iter().any(|id| id.index() < self.placed);
@@ -93,7 +93,7 @@ impl Orders {
                 order.retain(|id| !is_moved[id.index()]);
             }
             moved.sort_unstable_by(|a, b| compare(*a, *b));
-            let mut merged = Vec::with_capacity(order.len() + moved.len());
+            let mut merged = super::roomy(order.len() + moved.len());
             let mut rest = order.as_slice();
             for &newcomer in &moved {
                 let place =
