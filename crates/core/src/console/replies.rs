@@ -122,7 +122,8 @@ impl Console {
         }
         self.jobs.absorb(key.clone(), wire.summary(), stamp, Source::Direct);
         // A later read of the list may have overtaken this one, which still counts if the two agree.
-        if let Some(job) = self.jobs.find_mut(key).filter(|job| *job.phase() == wire.phase()) {
+        if let Some(job) = self.jobs.find_mut(key).filter(|job| *job.phase() == wire.phase().completed_by(job.phase()))
+        {
             let findings = job.findings_mut();
             if findings.probed_at <= Some(stamp.sent) {
                 (findings.requested, findings.probed_at) = (wire.requested(), Some(stamp.sent));
@@ -136,8 +137,9 @@ impl Console {
         let full_view = !self.refuses_full_view.contains(key);
         self.refuses_full_view.retain(|other| other != key);
         if let Some(job) = self.jobs.edit(key) {
-            let known = &mut job.findings_mut().details;
             let mut details = wire.details(full_view);
+            details.read_in = details.read_in.completed_by(job.phase());
+            let known = &mut job.findings_mut().details;
             // Options are fixed at launch, so what an earlier full view showed still holds.
             if let Some(earlier) = known.take().filter(|_| !full_view) {
                 details = crate::job::Details { pausable: details.pausable, read_in: details.read_in, ..earlier };

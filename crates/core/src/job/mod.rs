@@ -21,6 +21,13 @@ pub struct Phase {
     pub since: Option<Time>,
 }
 
+impl Phase {
+    /// A reply that leaves out the state time says nothing against the one that is known.
+    pub(crate) fn completed_by(self, known: &Self) -> Self {
+        Self { since: self.since.or(known.since.filter(|_| self.state == known.state)), ..self }
+    }
+}
+
 /// What a row of the service's list says.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Summary {
@@ -30,6 +37,20 @@ pub struct Summary {
     pub phase: Phase,
     pub created: Option<Time>,
     pub started: Option<Time>,
+}
+
+impl Summary {
+    /// Keeps what is known wherever this reply is silent.
+    pub(crate) fn completed_by(self, known: &Self) -> Self {
+        Self {
+            name: if self.name.is_empty() { known.name.clone() } else { self.name },
+            kind: self.kind.or(known.kind),
+            sdk: self.sdk.or(known.sdk),
+            phase: self.phase.completed_by(&known.phase),
+            created: self.created.or(known.created),
+            started: self.started.or(known.started),
+        }
+    }
 }
 
 /// What only a read of the job itself says. Other pipeline options may be secret and are not kept.

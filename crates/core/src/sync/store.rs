@@ -111,6 +111,7 @@ impl Jobs {
         if stamp.request < job.read_by {
             return;
         }
+        let summary = summary.completed_by(&job.summary);
         if source != Source::Direct
             && summary.phase != *job.phase()
             && summary.phase.since.is_some()

@@ -46,6 +46,22 @@ fn unknown_states_keep_their_name_and_count_as_live_and_a_missing_region_is_neve
 }
 
 #[test]
+fn a_field_that_only_the_list_or_only_the_job_leaves_out_is_no_change_of_state() {
+    let bare = json!({"id": "j1", "location": "europe-west1", "currentState": "JOB_STATE_RUNNING", "pausable": true});
+    for (pattern, reply) in [("jobs:aggregated", json!({"jobs": [bare]})), ("JOB_VIEW_ALL", bare.clone())] {
+        let mut service = service([Job::running("j1")]);
+        service.fail_always(pattern, Fault::Reply(Response::json(200, reply)));
+        let mut world = World::open(service, "?project=demo");
+        world.propose(Pause, &["j1"]);
+        world.pass(minutes(1));
+        assert_eq!((world.calls("JOB_VIEW_ALL"), world.job("j1").name()), (1, "job-j1"));
+        world.confirm();
+        world.pump();
+        assert_eq!(world.updated(), ["j1"]);
+    }
+}
+
+#[test]
 fn unreadable_rows_are_counted() {
     let mut world = answering(
         json!({"jobs": [{"id": 7}, {"name": "no-id"}, {"id": "../x", "location": "a"}, "text", {"id": "j1", "location": "a"}]}),
