@@ -18,3 +18,8 @@ pub fn next(task: impl FnOnce() + 'static) {
     let task: Box<dyn FnOnce()> = Box::new(task);
     wasm_bindgen_futures::spawn_local(async move { task() });
 }
+
+/// After the redraw that is already due, and unlike a timer, before the next key is handled.
+pub fn right_after_redraw(task: impl FnOnce() + 'static) {
+    next(move || next(task));
+}

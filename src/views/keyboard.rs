@@ -25,7 +25,7 @@ pub fn listen(app: App) {
         if on_list && target.id() == "search" && matches!(event.key().as_str(), "Enter" | "ArrowDown") {
             event.prevent_default();
             app.update(|model| model.list.cursor = model.list.listing.jobs().next());
-            return later::after_redraw(list::focus_cursor);
+            return later::right_after_redraw(list::focus_cursor);
         }
         let is_typing = target.closest("dialog, select, input:not([type=checkbox])").is_ok_and(|field| field.is_some());
         if is_typing || event.ctrl_key() || event.meta_key() || event.alt_key() {
@@ -36,7 +36,7 @@ pub fn listen(app: App) {
             "/" => focus::and_scroll_to("search"),
             key @ ("j" | "k") if on_list => {
                 app.update(|model| model.list.move_cursor(key == "j"));
-                later::after_redraw(list::focus_cursor);
+                later::right_after_redraw(list::focus_cursor);
             }
             "x" | "X" if on_list => app.update(|model| {
                 if let Some(id) = model.list.cursor {

@@ -91,10 +91,8 @@ async fn the_keyboard_alone_searches_selects_opens_and_acts_and_the_focus_return
     let app = App::with(numbered(80, Job::running)).await;
     let [tab, enter, escape] = [Key::Tab, Key::Enter, Key::Escape].map(|key| key.to_string());
     app.row("job-01").offers(&["Pause", "Cancel job"]).await;
-    for step in 0..60 {
-        app.press("j").await;
-        app.expect_focus(&format!("job-{step:02}")).await;
-    }
+    app.press(&"j".repeat(60)).await;
+    app.expect_focus("job-59").await;
     app.press("kx?").await;
     app.dialog().shows("Next job").await;
     app.press(&escape).await;

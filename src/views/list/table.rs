@@ -24,13 +24,10 @@ pub fn table(app: App) -> AnyView {
     Effect::new(move || {
         keys.track();
         count.track();
-        // Twice, to come after the redraw that the same change set off.
-        later::next(move || {
-            later::next(move || {
-                put_rows_in_order();
-                make_up_for_drift(app);
-                later::after_redraw(move || track_viewport(app));
-            });
+        later::right_after_redraw(move || {
+            put_rows_in_order();
+            make_up_for_drift(app);
+            later::after_redraw(move || track_viewport(app));
         });
     });
     // Coming back from a job's page, the list is where it was left.
