@@ -111,11 +111,12 @@ impl Stretch {
 
     /// The failure that best explains an end at `end`: the most frequent near it, or else the last.
     fn leading(&self, end: Time) -> Option<&Failure> {
-        let rank = |(failure, _): &(Failure, _)| {
+        let rank = |failure: &Failure| {
             let near = self.count_since(failure, end - NEAR);
             (near > 0 && failure.cause.capacity.is_some(), near, failure.last, failure.count)
         };
-        let error = self.failures.values().max_by_key(|entry| rank(entry)).map(|(failure, _)| failure);
+        let failures = self.failures.values().map(|(failure, _)| failure);
+        let error = failures.max_by_key(|failure| (rank(failure), &failure.cause.signature));
         match (error, &self.hint) {
             (Some(error), Some(hint)) if end - error.last > NEAR && hint.last > error.last => Some(hint),
             (error, hint) => error.or(hint.as_ref()),

@@ -49,7 +49,8 @@ impl Column {
             Self::Place => (a.key.project().as_str(), a.key.region()).cmp(&(b.key.project().as_str(), b.key.region())),
             Self::Age => Ordering::Equal,
         };
-        by_column.then_with(|| b.summary.created.cmp(&a.summary.created))
+        // The key settles a tie, so that the order never depends on which reply came first.
+        by_column.then_with(|| b.summary.created.cmp(&a.summary.created)).then_with(|| a.key.cmp(&b.key))
     }
 }
 
@@ -88,18 +89,17 @@ impl Orders {
         let mut moved: Vec<(JobId, &Job)> = moved.into_iter().filter_map(|id| Some((id, jobs.get(id)?))).collect();
 
         for (column, order) in Column::ALL.into_iter().zip(&mut self.by_column) {
-            let compare = |a: (JobId, &Job), b: (JobId, &Job)| column.compare(a.1, b.1).then(a.0.cmp(&b.0));
             if any_placed {
                 order.retain(|id| !is_moved[id.index()]);
             }
-            moved.sort_unstable_by(|a, b| compare(*a, *b));
+            moved.sort_unstable_by(|(_, a), (_, b)| column.compare(a, b));
             let mut merged = super::roomy(order.len() + moved.len());
             let mut rest = order.as_slice();
-            for &newcomer in &moved {
+            for &(id, newcomer) in &moved {
                 let place =
-                    rest.partition_point(|&id| jobs.get(id).is_some_and(|job| compare((id, job), newcomer).is_lt()));
+                    rest.partition_point(|&id| jobs.get(id).is_some_and(|job| column.compare(job, newcomer).is_lt()));
                 merged.extend_from_slice(&rest[..place]);
-                merged.push(newcomer.0);
+                merged.push(id);
                 rest = &rest[place..];
             }
             merged.extend_from_slice(rest);

@@ -163,6 +163,19 @@ fn sort_orders_kept_up_while_jobs_change_equal_those_of_a_fresh_page() {
 }
 
 #[test]
+fn jobs_that_tie_stand_in_one_order_whichever_project_answers_first() {
+    for slow in ["demo", "other"] {
+        let twin = |id, project| Job::running(id).named("twin").at(project, "us-east1");
+        let mut service = service([twin("j2", "demo"), twin("j1", "demo"), twin("j3", "other")]);
+        service.fail_always(&format!("{slow}/jobs:aggregated"), Fault::Late(seconds(1)));
+        let mut world = World::open(service, "?project=demo,other");
+        for sort in ["", "sort=name", "sort=state", "sort=project", "sort=age"] {
+            assert_eq!(world.rows(sort), ["j1", "j2", "j3"], "{sort}, when {slow} is slow");
+        }
+    }
+}
+
+#[test]
 fn selection_follows_the_job_takes_ranges_and_drops_what_leaves_the_filter() {
     let mut world = World::open(service(numbered(4, Job::running)), "?project=demo&state=running");
     let (listing, mut selection) = (world.listing(), Selection::default());
