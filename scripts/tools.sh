@@ -55,6 +55,7 @@ build() {
       have wasm-opt || from_crates wasm-opt
     fi
   fi
+  have wasm-split-cli || from_crates wasm_split_cli_support --debug --features build-binary --version 0.2.4
   local version
   version=$(grep -A1 '^name = "wasm-bindgen"$' Cargo.lock | sed -n 's/^version = "\(.*\)"/\1/p')
   [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $version" ] ||

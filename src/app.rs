@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use chrono::TimeDelta;
 use dataflow_console_core::{
-    Time,
+    Console, Time,
+    api::{Reply, Request, RequestId},
     config::Config,
     list::{Address, Screen},
     memory::Switch,
-    run::Run,
 };
 use leptos::prelude::*;
 
@@ -24,6 +24,8 @@ const REDRAW_GAP: TimeDelta = TimeDelta::milliseconds(80);
 #[derive(Clone, Copy)]
 pub struct App {
     model: StoredValue<Model>,
+    /// Sends what the core wants sent. It reads only the heads of lists until [`crate::deferred`] has loaded.
+    pump: StoredValue<fn(Self)>,
     changed: Trigger,
     drawn_at: StoredValue<Time>,
     is_redraw_due: StoredValue<bool>,
@@ -36,6 +38,7 @@ impl App {
         model.go_to(Address::parse(&history::current()));
         let app = Self {
             model: StoredValue::new(model),
+            pump: StoredValue::new(Self::pump_heads),
             changed: Trigger::new(),
             drawn_at: StoredValue::default(),
             is_redraw_due: StoredValue::default(),
@@ -64,8 +67,8 @@ impl App {
     }
 
     /// For a change that nothing on screen shows.
-    pub fn update_quietly(self, change: impl FnOnce(&mut Model)) {
-        change(&mut self.model.write_value());
+    pub fn update_quietly<T>(self, change: impl FnOnce(&mut Model) -> T) -> T {
+        change(&mut self.model.write_value())
     }
 
     pub fn navigate(self, address: Address) {
@@ -93,7 +96,6 @@ impl App {
         set_interval(move || self.tick(), TICK);
         window_event_listener_untyped("popstate", move |_| self.arrive(Address::parse(&history::current())));
         history::on_link_click(move |href| self.navigate(Address::parse(&href)));
-        storage::on_change(move |key, record| self.update(|model| model.console.restore(key, record)));
         let catch_up = move |_| {
             self.update(|model| {
                 model.console.is_hidden = document().hidden();
@@ -104,12 +106,6 @@ impl App {
         };
         window_event_listener_untyped("online", catch_up);
         window_event_listener_untyped("visibilitychange", catch_up);
-        window_event_listener_untyped("pagehide", move |_| self.update(|model| model.console.leave()));
-        window_event_listener_untyped("beforeunload", move |event| {
-            if self.peek().console.runs().iter().any(Run::is_sending) {
-                event.prevent_default();
-            }
-        });
     }
 
     /// Timers run late in a hidden tab, so everything is computed from the clock and nothing from ticks.
@@ -121,25 +117,25 @@ impl App {
     }
 
     fn pump(self) {
-        let mut model = self.model.write_value();
-        let requests = model.console.poll(clock::now());
-        let alerts = model.console.take_alerts();
-        for write in model.console.take_writes() {
-            model.storage_failed |= storage::write(&write).is_err();
-        }
+        self.pump.get_value()(self);
+    }
+
+    fn pump_heads(self) {
+        let requests = self.model.write_value().console.poll_heads(clock::now());
+        self.send(requests, Console::handle_head);
+    }
+
+    pub fn replace_pump(self, pump: fn(Self)) {
+        self.pump.set_value(pump);
+    }
+
+    pub fn send(self, requests: Vec<Request>, handle: fn(&mut Console, Time, RequestId, Reply)) {
         for request in requests {
             wasm_bindgen_futures::spawn_local(async move {
                 let reply = network::send(&request.url, request.body).await;
-                self.model.write_value().console.handle(clock::now(), request.id, reply);
+                handle(&mut self.model.write_value().console, clock::now(), request.id, reply);
                 self.pump();
                 self.redraw_soon();
-            });
-        }
-        for alert in alerts {
-            let screen = alert.job.clone().map_or(Screen::List, Screen::Job);
-            notifications::show(&alert, move || {
-                let address = self.peek().address.with_screen(screen);
-                self.navigate(address);
             });
         }
     }

@@ -32,6 +32,9 @@ async function askForFirstJobs() {
 // If this fails the page asks for itself, and reports what is wrong.
 askForFirstJobs().catch(() => {});
 
+// The first use of the time zone loads its rules, which is better done while waiting.
+new Date().getTimezoneOffset();
+
 try {
   const glue = await import(document.getElementById("glue").href);
   await glue.default({ module_or_path: document.getElementById("wasm").href });
@@ -40,3 +43,4 @@ try {
   message.className = "fatal";
   message.textContent = `The console could not be loaded: ${error.message}. Reload the page to try again.`;
 }
+document.getElementById("warm-up").remove();

@@ -3,28 +3,29 @@
 
 mod app;
 mod browser;
+mod deferred;
 mod model;
 mod views;
 
 use std::time::Duration;
 
 use dataflow_console_core::config::Config;
-use leptos::prelude::*;
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use crate::browser::{crash, later, network};
+use crate::browser::{boot, later, network};
 
 #[wasm_bindgen(start)]
 pub fn start() {
-    crash::report_panics();
+    boot::report_panics();
+    deferred::prefetch();
     wasm_bindgen_futures::spawn_local(async {
         let config = Config::from_reply(network::send("config.json", None).await);
         let app = app::App::start(config);
         // Replies that came while the wasm loaded are taken in first, so that the first paint has jobs.
         later::after(Duration::ZERO, move || {
             app.redraw();
-            mount_to_body(move || views::shell(app));
-            crash::clear_boot_message();
+            views::mount_shell(app);
+            deferred::start(app);
         });
     });
 }

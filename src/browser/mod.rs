@@ -1,7 +1,7 @@
 //! Thin wrappers around the web APIs.
 
+pub mod boot;
 pub mod clock;
-pub mod crash;
 pub mod focus;
 pub mod history;
 pub mod later;

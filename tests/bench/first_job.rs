@@ -1,4 +1,4 @@
-//! From an empty cache to the first job on screen, at 10 Mbit/s and 40 ms, and the bytes for that.
+//! From an empty cache to the first job, action and cause on screen, at 10 Mbit/s and 40 ms.
 
 use std::{collections::HashMap, process::Command, process::Stdio};
 
@@ -12,25 +12,34 @@ pub async fn run(seed: u64) {
     let service = start_service(service(300, 0, seed)).await;
     let config = HashMap::from([("config.json", json!({"projects": ["project-1"]}).to_string())]);
     let console = Host::start(Site { fixed: config, ..Site::console(service.url()) }).await;
-    let ours = measure(&console.url, "document.querySelector('tbody a')").await;
-    report("Of the console's time: until its wasm has come", format!("{:.0} ms", ours.2), "");
-
+    let ours = measure(&console.url, "document.querySelector('tbody a[href*=job]')").await;
     let flink = measure(&flink().await.url, "text('body').includes('orders-export')").await;
     let (_temporal, host) = temporal().await;
     let temporal =
         measure(&format!("{}namespaces/default/workflows", host.url), "text('body').includes('orders-export')").await;
-    for (peer, theirs) in [("Flink", flink), ("Temporal", temporal)] {
-        compare("Empty cache to first job on screen", "ms", ours.0, (peer, theirs.0), "3x the faster peer");
+    let peers = [("Flink", flink), ("Temporal", temporal)];
+    for (peer, theirs) in &peers {
+        compare("Empty cache to first job on screen", "ms", ours.time, (peer, theirs.time), "3x the faster peer");
     }
-    for (peer, theirs) in [("Flink", flink), ("Temporal", temporal)] {
-        compare("Bytes for that, with brotli", "KB", ours.1, (peer, theirs.1), "250 KB; aim for 190");
+    for (peer, theirs) in &peers {
+        compare("Bytes for that, with brotli", "KB", ours.size, (peer, theirs.size), "250 KB; aim for 190");
+    }
+    for (what, selector) in [("first action offered", "td.actions button"), ("first cause on screen", "td .cause")] {
+        let load = measure(&console.url, &format!("document.querySelector('{selector}')")).await;
+        report(&format!("Empty cache to {what}"), format!("{:.0} ms, {:.0} KB", load.time, load.size), "");
     }
 }
 
-/// Milliseconds, kilobytes, and milliseconds until any wasm has come. Each run has a new browser, and the first
-/// only warms the host's compression.
-async fn measure(url: &str, condition: &str) -> (f64, f64, f64) {
-    let (mut times, mut sizes, mut downloads) = (Vec::new(), Vec::new(), Vec::new());
+struct Load {
+    /// In milliseconds.
+    time: f64,
+    /// In kilobytes.
+    size: f64,
+}
+
+/// Each run has a new browser, and the first only warms the host's compression.
+async fn measure(url: &str, condition: &str) -> Load {
+    let (mut times, mut sizes) = (Vec::new(), Vec::new());
     for _ in 0..=RUNS {
         let browser = Browser::start(probe::setup(&format!("window.reached = paintedWhen(() => {condition})"))).await;
         // A browser is still busy starting for a moment after it answers.
@@ -46,11 +55,9 @@ async fn measure(url: &str, condition: &str) -> (f64, f64, f64) {
             "performance.getEntries().filter(entry => entry.responseEnd <= {time}).reduce((sum, entry) => sum + entry.encodedBodySize, 0)"
         );
         times.push(time);
-        let wasm = "performance.getEntries().find(entry => entry.name.endsWith('.wasm'))?.responseEnd ?? 0";
-        downloads.push(probe::number(&browser, wasm).await);
         sizes.push(probe::number(&browser, &bytes).await / 1000.0);
     }
-    (median(times.split_off(1)), median(sizes.split_off(1)), median(downloads.split_off(1)))
+    Load { time: median(times.split_off(1)), size: median(sizes.split_off(1)) }
 }
 
 /// Flink's own dashboard, with fixed replies in place of a cluster.

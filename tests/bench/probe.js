@@ -40,7 +40,7 @@ new PerformanceObserver((list) => longTasks.push(...list.getEntries())).observe(
 
 const instantiate = WebAssembly.instantiateStreaming;
 WebAssembly.instantiateStreaming = (...args) =>
-  instantiate(...args).then((result) => ((window.wasmMemory = result.instance.exports.memory), result));
+  instantiate(...args).then((result) => ((window.wasmMemory ??= result.instance.exports.memory), result));
 
 window.replies = { GET: [], PUT: [] };
 const send = fetch;

@@ -52,7 +52,7 @@ async fn measure(projects: usize, jobs: usize, seed: u64) -> [f64; FEATURES.len(
     let app = probe::launch(service(projects, jobs, seed)).await;
     let ids = (1..=projects).map(|number| format!("project-{number}")).collect::<Vec<_>>().join(",");
     let first = median_of(RUNS, async || {
-        probe::load_until(&app, &format!("?project={ids}"), "document.querySelector('tbody a')").await
+        probe::load_until(&app, &format!("?project={ids}"), "document.querySelector('tbody a[href*=job]')").await
     })
     .await;
     // Paused jobs are read before the history, so the list is whole only after them.

@@ -61,15 +61,6 @@ async fn the_program_serves_it_under_any_spelling_of_a_base_path_and_takes_the_t
 }
 
 #[tokio::test]
-async fn the_first_screen_takes_at_most_250_kb() {
-    let app = App::with([Job::running("j1")]).await;
-    app.row("job-j1").text().await;
-    let bytes =
-        app.eval("performance.getEntries().reduce((sum, entry) => sum + (entry.encodedBodySize ?? 0), 0)").await;
-    assert!((100_000..=250_000).contains(&bytes.as_u64().unwrap()), "{bytes} bytes");
-}
-
-#[tokio::test]
 async fn config_gives_projects_a_banner_and_read_only() {
     let (_service, _host, browser) =
         hosted(&[("config.json", r#"{"projects": ["demo"], "banner": "Production", "readOnly": true}"#)], "").await;
@@ -90,17 +81,7 @@ async fn the_programs_read_only_flag_shows_in_the_page() {
     let app =
         App::launch(simulator([Job::paused("j1")]), "", &["--read-only", "--project", "demo"], Setup::default()).await;
     app.within("header").shows("Read-only").await;
-    app.row("job-j1").offers(&[]).await;
-}
-
-#[tokio::test]
-async fn a_wasm_file_that_does_not_load_puts_up_a_message() {
-    let files = std::fs::read_dir(harness::root().join("dist"))
-        .unwrap()
-        .map(|file| file.unwrap().file_name().into_string().unwrap());
-    let wasm = files.into_iter().find(|name| name.ends_with(".wasm")).unwrap().leak();
-    let (_service, _host, browser) = hosted(&[(wasm, "<html>Not wasm</html>")], "").await;
-    browser.page().shows("The console could not be loaded").await;
+    app.row("job-j1").lacks("Reading").await.offers(&[]).await;
 }
 
 #[tokio::test]

@@ -8,6 +8,7 @@ mod faults;
 mod hosting;
 mod job_page;
 mod list;
+mod loading;
 mod main_path;
 mod odd_input;
 mod steadiness;

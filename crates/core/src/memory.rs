@@ -132,14 +132,19 @@ impl Memory {
         }
     }
 
-    pub(crate) fn restore(&mut self, key: &str, record: &str, now: Time) {
+    /// Takes in a stored record only if it is the projects or a switch, which the first screen depends on.
+    pub fn restore_setting(&mut self, key: &str, record: &str) {
         if key == "projects" {
             self.projects = open(record).filter(|projects: &Vec<_>| ProjectId::check_count(projects.len()).is_ok());
         } else if let Some(switch) = Switch::ALL.into_iter().find(|switch| switch.key() == key) {
             self.switches[switch as usize] = open(record).unwrap_or(false);
-        } else if let Some((job, note)) =
-            key.strip_prefix("job:").and_then(|job| job.parse::<JobKey>().ok()).zip(open::<Note>(record))
-        {
+        }
+    }
+
+    pub(crate) fn restore(&mut self, key: &str, record: &str, now: Time) {
+        self.restore_setting(key, record);
+        let job = key.strip_prefix("job:").and_then(|job| job.parse::<JobKey>().ok());
+        if let Some((job, note)) = job.and_then(|job| Some((job, open::<Note>(record)?))) {
             let is_old = note.written.is_none_or(|written| now - written > KEEP_NOTES);
             self.notes.insert(job.clone(), note);
             if is_old {

@@ -91,8 +91,7 @@ fn track_viewport(app: App) {
 
 /// Scrolls by as many rows as a refresh put above the view, so that nothing moves under the user's hand.
 fn make_up_for_drift(app: App) {
-    let mut rows = 0;
-    app.update_quietly(|model| rows = std::mem::take(&mut model.list.drift));
+    let rows = app.update_quietly(|model| std::mem::take(&mut model.list.drift));
     if let Some(height) = body().filter(|_| rows != 0).and_then(|body| row_height(app, &body)) {
         window().scroll_by_with_x_and_y(0.0, rows as f64 * height);
     }

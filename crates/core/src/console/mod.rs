@@ -5,12 +5,14 @@
 
 mod acting;
 mod alerts;
+mod heads;
 mod notices;
 mod progress;
 mod replies;
 mod schedule;
 mod settled;
 mod status;
+mod traffic;
 
 use std::collections::HashMap;
 
@@ -19,6 +21,7 @@ use fastrand::Rng;
 pub use notices::{Next, Notice};
 pub use progress::{Controls, Progress};
 pub use status::{Freshness, Part};
+use traffic::{InFlight, Purpose};
 
 use crate::{
     Job, JobKey, ProjectId, State, Time,
@@ -28,23 +31,10 @@ use crate::{
     job::Phase,
     list::{Address, Listing, Orders, Screen},
     memory::{Memory, Write},
-    run::{Activity, Plan, RunId},
-    sync::{Cursor, Jobs, Pacing, Project, Read},
+    run::{Activity, Plan},
+    sync::{Cursor, Jobs, Pacing, Project},
     time::Clock,
 };
-
-#[derive(Debug)]
-enum Purpose {
-    Read(Read),
-    Update { run: RunId, entry: usize },
-}
-
-#[derive(Debug)]
-struct InFlight {
-    id: RequestId,
-    sent: Time,
-    purpose: Purpose,
-}
 
 /// A reading of a job's messages that has not reached its last page.
 #[derive(Debug)]

@@ -7,34 +7,26 @@ use crate::{
     inspect::{Inspection, Message, Usage},
     memory::Switch,
     run::UNBROKEN_WATCH,
-    sync::{Pages, Project, Read, Source, Stamp},
+    sync::{Pages, Read, Source, Stamp},
 };
 
 impl Console {
     pub fn handle(&mut self, now: Time, id: RequestId, reply: Reply) {
-        self.clock.advance(now);
+        let Some((purpose, stamp, body)) = self.receive(now, id, reply) else { return };
         let now = self.clock.now();
-        let Some(index) = self.in_flight.iter().position(|request| request.id == id) else { return };
-        let request = self.in_flight.swap_remove(index);
-        if let Reply::Http { date: Some(date), status: 200, .. } = &reply {
-            self.clock.observe(date, request.sent);
-        }
-        let body = reply.into_body();
-        match request.purpose {
+        match purpose {
             // The body of an update's reply is misleading, so the job is read instead.
             Purpose::Update { run, entry } => {
                 self.update_needs_sign_in = body.as_ref().is_err_and(|problem| problem.fault == Fault::SignInExpired);
                 self.activity.answer(run, entry, body.map(drop), now, &mut self.rng);
             }
             Purpose::Read(read) => {
-                let stamp = Stamp { request: id, sent: request.sent };
-                match body
-                    .and_then(|body| self.absorb(&read, &body, stamp))
-                    .or_else(|problem| self.recover(&read, problem))
-                {
-                    Ok(pages) => self.pacing.succeeded(&read, pages, now),
-                    Err(problem) => self.pacing.failed(read, problem, now, &mut self.rng),
-                }
+                let result = match &read {
+                    Read::Head(project) => self.absorb_head(project, body, stamp),
+                    _ => (body.and_then(|body| self.absorb(&read, &body, stamp)))
+                        .or_else(|problem| self.recover(&read, problem)),
+                };
+                self.pacing.record(read, result, now, &mut self.rng);
                 self.note_transitions();
             }
         }
@@ -43,8 +35,7 @@ impl Console {
     fn absorb(&mut self, read: &Read, body: &str, stamp: Stamp) -> Result<Pages, Problem> {
         let project = self.projects.iter_mut().find(|project| project.id == *read.project());
         match (read, project) {
-            (_, None) => {}
-            (Read::Head(_), Some(project)) => return project.absorb_head(&wire::parse(body)?, stamp, &mut self.jobs),
+            (_, None) | (Read::Head(_), _) => {}
             (Read::History(_), Some(project)) => {
                 return project.absorb_history(&wire::parse(body)?, stamp, &mut self.jobs);
             }
@@ -79,7 +70,6 @@ impl Console {
     fn recover(&mut self, read: &Read, problem: Problem) -> Result<Pages, Problem> {
         let project = self.projects.iter_mut().find(|project| project.id == *read.project());
         match (read, problem.fault) {
-            (Read::Head(_), _) => project.into_iter().for_each(Project::head_failed),
             (Read::History(_), _) => project.into_iter().for_each(|project| project.history_failed(&problem)),
             // The full view of a job whose launch failed is refused, but the plain one works.
             (Read::Details(key), Fault::Rejected | Fault::TooLarge) if !self.refuses_full_view.contains(key) => {
@@ -172,7 +162,7 @@ impl Console {
     }
 
     /// Remembers what the service won't tell later: earlier pauses, and pauses that failed.
-    fn note_transitions(&mut self) {
+    pub(super) fn note_transitions(&mut self) {
         let now = self.clock.now();
         for transition in std::mem::take(&mut self.jobs.transitions) {
             let Some(job) = self.jobs.get(transition.job) else { continue };

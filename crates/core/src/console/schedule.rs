@@ -2,7 +2,10 @@
 
 use chrono::TimeDelta;
 
-use super::{Console, InFlight, Inquiry, Purpose};
+use super::{
+    Console, Inquiry,
+    traffic::{CONCURRENT_READS, Offer},
+};
 use crate::{
     Job, JobKey, State, Time,
     api::{Request, Url},
@@ -12,8 +15,6 @@ use crate::{
     sync::{Cursor, Read},
 };
 
-/// A browser opens six connections to a server that speaks HTTP/1.1. More would only queue ahead of updates.
-const CONCURRENT_READS: usize = 6;
 /// Sorting in this many changed jobs takes a few milliseconds.
 const MAX_UNSORTED: usize = 500;
 const REFRESH: TimeDelta = TimeDelta::seconds(10);
@@ -25,6 +26,7 @@ impl Console {
     /// The requests to send now. Updates come first.
     pub fn poll(&mut self, now: Time) -> Vec<Request> {
         self.clock.advance(now);
+        self.note_transitions();
         self.follow_runs();
         self.watch_projects();
         if self.jobs.moved.len() > MAX_UNSORTED {
@@ -34,33 +36,17 @@ impl Console {
         if self.activity.is_saturated() {
             return requests;
         }
-        let now = self.clock.now();
-        let is_under_way = |read: &Read| {
-            self.in_flight.iter().any(|request| matches!(&request.purpose, Purpose::Read(other) if other == read))
-        };
-        let under_way = self.in_flight.iter().filter(|request| matches!(request.purpose, Purpose::Read(_))).count();
-        let room = self.pacing.concurrency(CONCURRENT_READS, now).saturating_sub(under_way);
-        let mut chosen: Vec<Read> = Vec::new();
-        if room > 0 {
-            self.offer_reads(&mut |read| {
-                if !is_under_way(&read) && self.pacing.is_due(&read, now) && !chosen.contains(&read) {
-                    chosen.push(read);
-                }
-                (chosen.len() < room).then_some(())
-            });
-        }
-        for read in chosen {
-            if let Some(Url(url)) = self.url(&read) {
-                requests.push(Request { id: self.track(Purpose::Read(read)), url, body: None });
+        for read in self.choose_reads(Self::offer_reads) {
+            if let Some(url) = self.url(&read) {
+                requests.push(self.begin_read(read, url));
             }
         }
         requests
     }
 
-    pub(super) fn track(&mut self, purpose: Purpose) -> u64 {
-        self.last_request += 1;
-        self.in_flight.push(InFlight { id: self.last_request, sent: self.clock.now(), purpose });
-        self.last_request
+    /// What was read at this time or before is due again.
+    pub(super) fn outdated(&self) -> Time {
+        (self.clock.now() - self.refresh_interval()).max(self.refresh_asked - TimeDelta::microseconds(1))
     }
 
     pub(super) fn refresh_interval(&self) -> TimeDelta {
@@ -72,13 +58,10 @@ impl Console {
         }
     }
 
-    /// Offers every read that is wanted, most urgent first, until `offer` returns `None`.
-    fn offer_reads(&self, offer: &mut dyn FnMut(Read) -> Option<()>) -> Option<()> {
+    /// Offers every read that is wanted, most urgent first.
+    fn offer_reads(&self, offer: Offer) -> Option<()> {
         let now = self.clock.now();
-        let outdated = (now - self.refresh_interval()).max(self.refresh_asked - TimeDelta::microseconds(1));
-        for project in self.projects.iter().filter(|project| project.wants_head(outdated)) {
-            offer(Read::Head(project.id.clone()))?;
-        }
+        self.offer_heads(offer)?;
         for job in self.jobs_gone_wrong().filter(|job| self.lacks_diagnosis(job)) {
             offer(Read::Diagnosis(job.key.clone()))?;
         }
@@ -93,7 +76,7 @@ impl Console {
             offer(Read::Status(followed.swap_remove(next).0.clone()))?;
         }
         if let Some(inspection) = &self.inspection {
-            self.offer_inspection(inspection, outdated, offer)?;
+            self.offer_inspection(inspection, offer)?;
         }
 
         // A project whose list fails is not asked about each of its jobs as well.
@@ -133,13 +116,8 @@ impl Console {
         Some(())
     }
 
-    fn offer_inspection(
-        &self,
-        inspection: &Inspection,
-        outdated: Time,
-        offer: &mut dyn FnMut(Read) -> Option<()>,
-    ) -> Option<()> {
-        let key = || inspection.key.clone();
+    fn offer_inspection(&self, inspection: &Inspection, offer: Offer) -> Option<()> {
+        let (key, outdated) = (|| inspection.key.clone(), self.outdated());
         let Some(job) = self.jobs.find(&inspection.key) else { return offer(Read::Details(key())) };
         self.offer_about(job, offer)?;
         // An ended job is read once more after its end, and then no longer changes.
@@ -165,7 +143,7 @@ impl Console {
         Some(())
     }
 
-    fn offer_about(&self, job: &Job, offer: &mut dyn FnMut(Read) -> Option<()>) -> Option<()> {
+    fn offer_about(&self, job: &Job, offer: Offer) -> Option<()> {
         if job.current_details().is_none() {
             offer(Read::Details(job.key.clone()))?;
         } else if job.is_in_doubt() {

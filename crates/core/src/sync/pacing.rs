@@ -1,4 +1,4 @@
-//! Which reads are under way, and which must wait after a failure.
+//! What there is to read, and which reads must wait after a failure.
 
 use std::collections::HashMap;
 
@@ -87,7 +87,14 @@ impl Pacing {
         self.setback(read).is_none_or(|setback| now >= setback.retry_at)
     }
 
-    pub fn succeeded(&mut self, read: &Read, pages: Pages, now: Time) {
+    pub fn record(&mut self, read: Read, result: Result<Pages, Problem>, now: Time, rng: &mut Rng) {
+        match result {
+            Ok(pages) => self.succeeded(&read, pages, now),
+            Err(problem) => self.failed(read, problem, now, rng),
+        }
+    }
+
+    fn succeeded(&mut self, read: &Read, pages: Pages, now: Time) {
         // After a failure that led back to the first page, only reaching the last one shows that it is over.
         let began_again = matches!(read, Read::Head(_))
             || self.problem(read).is_some_and(|problem| matches!(problem.fault, Fault::EndlessPages | Fault::Rejected));
@@ -97,7 +104,7 @@ impl Pacing {
         self.over_quota.take_if(|setback| now >= setback.retry_at);
     }
 
-    pub fn failed(&mut self, read: Read, problem: Problem, now: Time, rng: &mut Rng) {
+    fn failed(&mut self, read: Read, problem: Problem, now: Time, rng: &mut Rng) {
         let mut after = |earlier: Option<&Setback>| {
             let failures = earlier.map_or(1, |setback| setback.failures + 1);
             Setback { problem: problem.clone(), failures, retry_at: now + backoff(failures, &problem, rng) }

@@ -49,6 +49,8 @@ pub struct World {
     /// How far the user's clock is ahead of the service's.
     pub clock_error: TimeDelta,
     pub is_offline: bool,
+    /// Like a page whose second wasm file has not come.
+    pub reads_heads_only: bool,
     on_the_wire: Vec<(Time, RequestId, Reply)>,
     loads: u64,
 }
@@ -75,6 +77,7 @@ impl World {
             storage,
             clock_error: seconds(0),
             is_offline: false,
+            reads_heads_only: false,
             on_the_wire: Vec::new(),
             loads: 0,
         };
@@ -113,7 +116,8 @@ impl World {
     }
 
     pub fn pump(&mut self) {
-        let requests = self.console.poll(self.local_now());
+        let (poll, now) = (if self.reads_heads_only { Console::poll_heads } else { Console::poll }, self.local_now());
+        let requests = poll(&mut self.console, now);
         self.store();
         for request in requests {
             let method = if request.body.is_some() { "PUT" } else { "GET" };
@@ -131,7 +135,8 @@ impl World {
         self.service.advance_to(next_reply.unwrap_or(limit).min(self.service.now() + tick).min(limit));
         let now = self.service.now();
         for (_, id, reply) in self.on_the_wire.extract_if(.., |(due, ..)| *due <= now).collect::<Vec<_>>() {
-            self.console.handle(self.local_now(), id, reply);
+            let handle = if self.reads_heads_only { Console::handle_head } else { Console::handle };
+            handle(&mut self.console, now + self.clock_error, id, reply);
         }
     }
 
