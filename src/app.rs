@@ -156,9 +156,7 @@ impl App {
         self.is_redraw_due.set_value(false);
         let mut model = self.model.write_value();
         model.refresh_list();
-        let freshness = model.console.freshness(&model.address.projects);
-        let is_doubtful = freshness.is_stale || !model.console.notices(&model.address.projects).is_empty();
-        tab::show(&model.title(), model.console.paused().count(), is_doubtful);
+        tab::show(&model.title(), model.console.paused().count());
         drop(model);
         focus::keep_across_redraw();
         self.changed.notify();

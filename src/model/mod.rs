@@ -128,11 +128,12 @@ impl Model {
     }
 
     pub fn title(&self) -> String {
-        match (&self.address.screen, self.job()) {
-            (_, Some(job)) => format!("{} · Dataflow console", text::clip(job.name(), 60)),
-            (Screen::Activity, _) => "Activity · Dataflow console".into(),
-            _ => "Dataflow console".into(),
-        }
+        let screen = match (&self.address.screen, self.job()) {
+            (_, Some(job)) => format!("{} · ", text::clip(job.name(), 60)),
+            (Screen::Activity, _) => "Activity · ".into(),
+            _ => String::new(),
+        };
+        format!("{}{screen}Dataflow console", self.console.title_prefix(&self.address.projects))
     }
 
     pub fn uses_utc(&self) -> bool {

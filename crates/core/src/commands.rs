@@ -21,7 +21,7 @@ pub fn curl(action: Action, job: &JobKey) -> String {
 /// Names are left out, as even a comment could be broken out of.
 pub fn script<'a>(action: Action, jobs: impl Iterator<Item = &'a JobKey>) -> String {
     let header =
-        "#!/bin/sh\n# Sends every request at once. It checks no state, tries no job first and waits for no outcome.\n";
+        "#!/bin/sh\n# Sends the requests in turn. It checks no state, tries no job first and waits for no outcome.\n";
     jobs.fold(header.to_owned(), |script, job| script + &gcloud(action, job) + "\n")
 }
 

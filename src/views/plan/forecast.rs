@@ -16,14 +16,13 @@ use crate::{
     },
 };
 
-pub fn forecast(model: &Model) -> Vec<AnyView> {
+pub fn facts(model: &Model, forecast: &Forecast) -> Vec<AnyView> {
     let Some(plan) = model.console.plan() else { return Vec::new() };
-    let forecast = plan.forecast(&model.console);
     let count = plan.targets().len();
     let mut facts = Vec::new();
     match plan.action {
-        Action::Pause => facts.extend([freed(&forecast, count), deadline(model, &forecast, count)]),
-        Action::Cancel => facts.push(thrown_away(&forecast, count)),
+        Action::Pause => facts.extend([freed(forecast, count), deadline(model, forecast, count)]),
+        Action::Cancel => facts.push(thrown_away(forecast, count)),
         Action::Resume if forecast.has_mixed_causes => {
             facts.push("These jobs did not all pause for the same cause.".into())
         }
@@ -87,9 +86,8 @@ fn thrown_away(forecast: &Forecast, count: usize) -> String {
 }
 
 /// Reasons not to resume, which stand above everything else.
-pub fn warnings(app: App, model: &Model) -> Vec<AnyView> {
+pub fn warnings(app: App, model: &Model, forecast: &Forecast) -> Vec<AnyView> {
     let Some(plan) = model.console.plan().filter(|plan| plan.action == Action::Resume) else { return Vec::new() };
-    let forecast = plan.forecast(&model.console);
     let relaunched = forecast.relaunched.iter().map(|(first, later)| {
         let [name, later_name] = [first, later].map(|target| text::clip(&target.name, 100));
         let (id, state) = (later.job.id(), later.phase.state.label().to_ascii_lowercase());

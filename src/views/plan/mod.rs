@@ -24,7 +24,14 @@ pub fn dialog(app: App) -> AnyView {
     let typed = RwSignal::new(String::new());
     let (wants_trial, trial) = (RwSignal::new(false), RwSignal::new(DEFAULT_TRIAL));
 
-    let mut body = vec![live(app, move |model| forecast::warnings(app, model)), targets::targets(&plan)];
+    // It looks through every job, so its two views share it.
+    let forecast = Memo::new(move |_| {
+        let console = &app.read().console;
+        console.plan().map(|plan| plan.forecast(console)).unwrap_or_default()
+    });
+
+    let mut body =
+        vec![live(app, move |model| forecast::warnings(app, model, &forecast.read())), targets::targets(&plan)];
     match plan.refusal() {
         Some(refusal) => body.push(paragraph("notice", refusal)),
         None => {
@@ -32,7 +39,7 @@ pub fn dialog(app: App) -> AnyView {
                 "consequences",
                 plan.action.consequences().iter().map(|line| span("", *line, None)).collect(),
             ));
-            body.push(live(app, forecast::forecast));
+            body.push(live(app, move |model| forecast::facts(model, &forecast.read())));
         }
     }
     body.push(targets::skipped(&plan));

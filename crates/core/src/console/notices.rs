@@ -43,6 +43,17 @@ impl Console {
         }
     }
 
+    /// What the tab's title begins with. A tab that can't read its jobs must not look like one with none paused.
+    pub fn title_prefix(&self, projects: &[ProjectId]) -> String {
+        let is_current = !self.freshness(projects).is_stale && self.notices(projects).is_empty();
+        match (self.paused().count(), is_current) {
+            (0, true) => String::new(),
+            (0, false) => "(not current) ".into(),
+            (paused, true) => format!("({paused} paused) "),
+            (paused, false) => format!("({paused} paused, not current) "),
+        }
+    }
+
     pub fn notices(&self, projects: &[ProjectId]) -> Vec<Notice> {
         let mut notices = self.failed_lists(projects);
         let mut add = |next, text| notices.push(Notice { text, next });

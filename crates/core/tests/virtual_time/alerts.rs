@@ -1,4 +1,4 @@
-//! Notifications.
+//! Notifications, and the tab's title.
 
 use dataflow_console_core::memory::Switch;
 use dataflow_simulator::{Event, Job, State, traces};
@@ -31,6 +31,21 @@ fn each_alert_fires_once_even_across_a_reload_and_not_for_a_pause_by_hand() {
     assert_eq!(titles(&mut world, hours(22)), [""; 0]);
     assert_eq!(titles(&mut world, hours(1)), ["job-j1 has under an hour left"]);
     assert_eq!(titles(&mut world, minutes(30)), [""; 0]);
+}
+
+#[test]
+fn the_title_counts_paused_jobs_and_says_when_the_count_is_not_current() {
+    let title_after_a_minute = |world: &mut World, is_offline| {
+        world.is_offline = is_offline;
+        world.pass(minutes(1));
+        world.console.title_prefix(&world.address.projects)
+    };
+    let mut world = World::with([Job::running("j1")]);
+    assert_eq!(title_after_a_minute(&mut world, false), "");
+    assert_eq!(title_after_a_minute(&mut world, true), "(not current) ");
+    world.service.happen("j1", Event::Becomes(State::Paused));
+    assert_eq!(title_after_a_minute(&mut world, false), "(1 paused) ");
+    assert_eq!(title_after_a_minute(&mut world, true), "(1 paused, not current) ");
 }
 
 #[test]
