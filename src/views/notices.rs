@@ -5,14 +5,20 @@ use leptos::prelude::*;
 
 use super::{
     reactive::live,
-    widgets::{button, span},
+    widgets::{block, button, span},
 };
 use crate::{app::App, model::Model};
 
 pub fn notices(app: App) -> AnyView {
     let notices = live(app, move |model| {
         let of_page = page_problems(model).into_iter().map(|text| Notice { text, next: Next::Nothing });
-        model.console.notices(model.address.projects_in_view()).into_iter().chain(of_page).map(notice).collect_view()
+        model
+            .console
+            .notices(model.address.projects_in_view())
+            .into_iter()
+            .chain(of_page)
+            .map(notice)
+            .collect::<Vec<_>>()
     });
     view! { <div class="notices" role="alert">{notices}</div> }.into_any()
 }
@@ -22,7 +28,7 @@ fn notice(notice: Notice) -> AnyView {
     let sign_in =
         (notice.next == Next::SignIn).then(|| button("primary", "Sign in again", || drop(location().reload())));
     let retry = if notice.next == Next::Retry { " The console keeps trying." } else { "" };
-    view! { <div class="notice">{span("", notice.text + retry, None)}{sign_in}</div> }.into_any()
+    block("notice", vec![span("", notice.text + retry, None), sign_in.into_any()])
 }
 
 fn page_problems(model: &Model) -> Vec<String> {

@@ -1,4 +1,4 @@
-//! Small pieces that several screens use.
+//! Small pieces that several screens use. Leptos compiles each `view!` anew, so these also keep the page small.
 
 use std::time::Duration;
 
@@ -61,8 +61,11 @@ fn copy(button: Element, text: &str) {
 /// One line of code with a button to copy it.
 pub fn snippet(what: &str, code: String) -> AnyView {
     let copied = code.clone();
-    view! { <div class="snippet"><code>{code}</code>{copy_button("Copy", what, move || copied.clone())}</div> }
-        .into_any()
+    block("snippet", vec![view! { <code>{code}</code> }.into_any(), copy_button("Copy", what, move || copied.clone())])
+}
+
+pub fn block(class: &'static str, content: Vec<AnyView>) -> AnyView {
+    view! { <div class=class>{content}</div> }.into_any()
 }
 
 pub fn paragraph(class: &'static str, text: impl Into<String>) -> AnyView {

@@ -9,6 +9,19 @@ async fn add_jobs_on_top(app: &App, count: usize, total: &str) {
 }
 
 #[tokio::test]
+async fn a_refresh_that_brings_no_news_touches_no_row() {
+    let app = App::with([Job::streaming("j1").aged(TimeDelta::days(3))]).await;
+    app.row("job-j1").offers(&["Drain", "Cancel job"]).await.lacks("Reading").await;
+    let everything = "{subtree: true, attributes: true, childList: true, characterData: true}";
+    let watch = "new MutationObserver(changes => touched += changes.length)";
+    app.eval(&format!("(window.touched = 0, {watch}.observe(document.querySelector('table'), {everything}))")).await;
+    app.service().settings.failed_regions.push("asia-east1".into());
+    app.refresh().await;
+    app.page().shows("asia-east1 did not answer").await;
+    assert_eq!(app.eval("touched").await, 0);
+}
+
+#[tokio::test]
 async fn focus_and_selected_text_stay() {
     let app = App::with(numbered(3, Job::running)).await;
     app.row("job-01").offers(&["Pause", "Cancel job"]).await;

@@ -11,7 +11,7 @@ use leptos::prelude::*;
 use super::unread;
 use crate::{
     model::Model,
-    views::widgets::{copy_button, folded, paragraph, section},
+    views::widgets::{block, copy_button, folded, paragraph, section},
 };
 
 /// More than this would slow the page. Copy still gives all of it.
@@ -68,5 +68,5 @@ fn describe(model: &Model, failure: &Failure) -> Vec<AnyView> {
 pub fn trace(text: &std::sync::Arc<str>) -> AnyView {
     let whole = text.clone();
     let copy = copy_button("Copy", "the whole text", move || whole.to_string());
-    view! { <div class="trace">{copy}<pre>{text::clip(text, MAX_SHOWN)}</pre></div> }.into_any()
+    block("trace", vec![copy, view! { <pre>{text::clip(text, MAX_SHOWN)}</pre> }.into_any()])
 }

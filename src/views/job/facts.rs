@@ -79,7 +79,7 @@ pub fn commands(model: &Model, job: &Job) -> Option<AnyView> {
         let snippets = actions
             .iter()
             .map(|action| snippet(&format!("the {tool} command to {}", action.slug()), command(*action, &job.key)));
-        folded(format!("With {tool}"), snippets.collect_view().into_any())
+        folded(format!("With {tool}"), snippets.collect::<Vec<_>>().into_any())
     };
     (!actions.is_empty())
         .then(|| section("Commands", vec![with("gcloud", commands::gcloud), with("curl", commands::curl)]))

@@ -68,7 +68,8 @@ fn status(model: &Model, job: &dataflow_console_core::Job) -> Option<AnyView> {
     });
     let unreadable = (feed.unreadable > 0)
         .then(|| paragraph("caveat", format!("{} could not be read.", text::count(feed.unreadable, "message"))));
-    Some((unread(model, job, Part::Messages, "messages", feed.read_at.is_some()), dropped, unreadable).into_any())
+    let unread = unread(model, job, Part::Messages, "messages", feed.read_at.is_some());
+    Some(vec![Some(unread), dropped, unreadable].into_any())
 }
 
 fn message(model: &Model, fingerprint: u64, utc: Memo<bool>) -> Option<AnyView> {

@@ -12,39 +12,30 @@ use leptos::prelude::*;
 
 use super::{
     reactive::{live, when},
-    widgets::{link, paragraph},
+    widgets::{block, link, paragraph},
 };
 use crate::{app::App, model::Model};
 
 pub fn page(app: App) -> AnyView {
-    view! {
-        {live(app, |model| link("back", model.href(Screen::List), "← All jobs"))}
-        {live(app, |model| model.job().is_none().then(|| not_read(model)))}
-        {when(app, |model| model.job().is_some(), sections)}
-    }
+    vec![
+        live(app, |model| link("back", model.href(Screen::List), "← All jobs")),
+        live(app, |model| model.job().is_none().then(|| not_read(model))),
+        when(app, |model| model.job().is_some(), sections),
+    ]
     .into_any()
 }
 
 fn sections(app: App) -> AnyView {
-    view! {
-        {about_job(app, move |model, job| Some(summary::heading(app, model, job)))}
-        <div class="columns">
-            <div>
-                {about_job(app, summary::deadline)}
-                {about_job(app, cause::cause)}
-                {limits::limits(app)}
-                {about_job(app, progress::stages)}
-                {messages::messages(app)}
-            </div>
-            <div class="side">
-                {about_job(app, facts::facts)}
-                {about_job(app, progress::timeline)}
-                {about_job(app, facts::usage)}
-                {about_job(app, facts::commands)}
-            </div>
-        </div>
-    }
-    .into_any()
+    let heading = about_job(app, move |model, job| Some(summary::heading(app, model, job)));
+    let main = vec![
+        about_job(app, summary::deadline),
+        about_job(app, cause::cause),
+        limits::limits(app),
+        about_job(app, progress::stages),
+        messages::messages(app),
+    ];
+    let side = [facts::facts, progress::timeline, facts::usage, facts::commands].map(|draw| about_job(app, draw));
+    vec![heading, block("columns", vec![block("", main), block("side", side.into())])].into_any()
 }
 
 fn about_job(app: App, draw: impl Fn(&Model, &Job) -> Option<AnyView> + Send + 'static) -> AnyView {

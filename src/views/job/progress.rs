@@ -72,7 +72,7 @@ pub fn timeline(model: &Model, job: &Job) -> Option<AnyView> {
             Event::Deadline => ("event", "Deadline, estimated".into()),
         };
         let when = (event != Event::Now).then(|| span("quiet", model.relative(time), Some(model.exact(time))));
-        (span(class, label, None), when).into_any()
+        vec![Some(span(class, label, None)), when].into_any()
     };
     Some(section("Timeline", vec![list("timeline", events.into_iter().map(item).collect())]))
 }

@@ -12,7 +12,7 @@ pub use table::focus_cursor;
 
 use super::{
     reactive::{live, when},
-    widgets::toggle,
+    widgets::{block, toggle},
 };
 use crate::{app::App, model::Model};
 
@@ -25,11 +25,11 @@ pub fn page(app: App) -> AnyView {
         let hides_filter = query.kind.is_some() || query.can_pause || query.expires_before.is_some();
         let label = if hides_filter { "Projects and filters: a filter is on" } else { "Projects and filters" };
         let toggle = toggle(label, is_unfolded.get(), Box::new(move || is_unfolded.set(!is_unfolded.get_untracked())));
-        has_projects(model).then(|| view! { <div class="unfold">{toggle}</div> })
+        has_projects(model).then(|| block("unfold", vec![toggle]))
     });
     view! {
         <h1 class="unseen">"Jobs"</h1>
-        <div class="controls">{unfold}{projects::projects(app)}{when(app, has_projects, filters::filters)}</div>
+        {block("controls", vec![unfold, projects::projects(app), when(app, has_projects, filters::filters)])}
         {when(app, has_projects, jobs)}
     }
     .into_any()

@@ -7,7 +7,7 @@ use crate::{
     app::App,
     views::{
         reactive::{dynamic, live},
-        widgets::{button, named_button, paragraph},
+        widgets::{block, button, named_button, paragraph, span},
     },
 };
 
@@ -28,7 +28,7 @@ pub fn projects(app: App) -> AnyView {
     view! {
         {live(app, move |model| model.address.projects.is_empty().then(|| welcome(app, &model.config.projects)))}
         <div class="projects">
-            {live(app, move |model| model.address.projects.iter().map(|project| chip(app, project.clone())).collect_view())}
+            {live(app, move |model| model.address.projects.iter().map(|project| chip(app, project.clone())).collect::<Vec<_>>())}
             <form on:submit=add>
                 <input
                     aria-label="Project id"
@@ -51,14 +51,9 @@ fn welcome(app: App, defaults: &[ProjectId]) -> AnyView {
         let defaults = app.peek().config.projects.clone();
         choose(app, defaults);
     };
-    view! {
-        <div class="welcome">
-            <h2>"Which project?"</h2>
-            <p>"Add the id of a Google Cloud project to see its jobs in every region. This browser remembers it."</p>
-            {(!defaults.is_empty()).then(|| button("copy", "Show the default projects", restore))}
-        </div>
-    }
-    .into_any()
+    let advice = "Add the id of a Google Cloud project to see its jobs in every region. This browser remembers it.";
+    let restore = (!defaults.is_empty()).then(|| button("copy", "Show the default projects", restore));
+    block("welcome", vec![view! { <h2>"Which project?"</h2> }.into_any(), paragraph("", advice), restore.into_any()])
 }
 
 fn chip(app: App, project: ProjectId) -> AnyView {
@@ -67,7 +62,7 @@ fn chip(app: App, project: ProjectId) -> AnyView {
         let rest = app.peek().address.projects.iter().filter(|other| **other != project).cloned().collect();
         choose(app, rest);
     };
-    view! { <span class="chip">{id}{named_button("plain", "×".into(), Some(name), Box::new(remove))}</span> }.into_any()
+    block("chip", vec![span("", id, None), named_button("plain", "×".into(), Some(name), Box::new(remove))])
 }
 
 fn choose(app: App, projects: Vec<ProjectId>) {

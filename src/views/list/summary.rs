@@ -8,7 +8,7 @@ use crate::{
     model::Model,
     views::{
         reactive::live,
-        widgets::{link, paragraph},
+        widgets::{block, link, paragraph, span},
     },
 };
 
@@ -33,17 +33,18 @@ pub fn caveats(app: App) -> AnyView {
         let linked = model.address.query.only.as_ref().map(|jobs| {
             let text = format!("Showing only the {} of a link. ", text::count(jobs.len(), "job"));
             let all = model.address.with_query(|query| query.only = None).href();
-            view! { <p class="caveat">{text}{link("", all, "Show all jobs")}</p> }
+            block("caveat", vec![span("", text, None), link("", all, "Show all jobs")])
         });
-        (linked, caveats.into_iter().flatten().map(|caveat| paragraph("caveat", caveat)).collect_view())
+        linked
+            .into_iter()
+            .chain(caveats.into_iter().flatten().map(|caveat| paragraph("caveat", caveat)))
+            .collect::<Vec<_>>()
     })
 }
 
 /// Below the last row.
 pub fn ending(app: App) -> AnyView {
-    live(app, |model| {
-        (model.list.listing.job_count == 0).then(|| view! { <div class="empty">{why_empty(model)}</div> })
-    })
+    live(app, |model| (model.list.listing.job_count == 0).then(|| block("empty", why_empty(model))))
 }
 
 fn why_empty(model: &Model) -> Vec<AnyView> {

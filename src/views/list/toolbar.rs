@@ -15,8 +15,11 @@ use crate::{
 pub fn toolbar(app: App) -> AnyView {
     let content = live(app, move |model| match model.list.selection.count() {
         0 => span("quiet", count(model), None),
-        selected => (span("selected-count", format!("{} selected", text::number(selected)), None), actions(app, model))
-            .into_any(),
+        selected => vec![
+            span("selected-count", format!("{} selected", text::number(selected)), None),
+            actions(app, model).into_any(),
+        ]
+        .into_any(),
     });
     view! { <div class="toolbar" role="toolbar" aria-label="Selected jobs">{content}</div> }.into_any()
 }

@@ -42,7 +42,7 @@ pub fn skipped(plan: &Plan) -> AnyView {
                 .chain((unnamed > 0).then(|| span("quiet", format!("and {} more", text::number(unnamed)), None)))
                 .collect(),
         );
-        if group.count <= FEW { (paragraph("skipped", heading), jobs).into_any() } else { folded(heading, jobs) }
+        if group.count <= FEW { vec![paragraph("skipped", heading), jobs].into_any() } else { folded(heading, jobs) }
     });
-    groups.collect_view().into_any()
+    groups.collect::<Vec<_>>().into_any()
 }
