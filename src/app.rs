@@ -8,7 +8,7 @@ use dataflow_console_core::{
     api::{Reply, Request, RequestId},
     config::Config,
     list::{Address, Screen},
-    memory::Switch,
+    memory::{Switch, Write},
 };
 use leptos::prelude::*;
 
@@ -122,7 +122,15 @@ impl App {
 
     fn pump_heads(self) {
         let requests = self.model.write_value().console.poll_heads(clock::now());
+        self.store(|console| console.memory.take_writes());
         self.send(requests, Console::handle_head);
+    }
+
+    pub fn store(self, take_writes: fn(&mut Console) -> Vec<Write>) {
+        let mut model = self.model.write_value();
+        for write in take_writes(&mut model.console) {
+            model.storage_failed |= storage::write(&write).is_err();
+        }
     }
 
     pub fn replace_pump(self, pump: fn(Self)) {

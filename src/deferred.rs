@@ -14,6 +14,8 @@ use crate::{
 };
 
 const RETRY: Duration = Duration::from_secs(3);
+const MISSING: &str = "A part of the console could not be loaded, so older jobs, causes, actions, notifications and \
+    the other screens are missing. It keeps trying. If this stays, reload the page.";
 
 /// The download overlaps with the drawing of the first screen.
 pub fn prefetch() {
@@ -31,10 +33,9 @@ pub fn start(app: App) {
         match loaded {
             Ok(()) => boot::say(""),
             Err(_) => {
-                boot::say(
-                    "A part of the console could not be loaded, so older jobs, causes and actions are missing. \
-                     It keeps trying. If this stays, reload the page.",
-                );
+                boot::say(MISSING);
+                // It would open by surprise, perhaps minutes later.
+                app.update(|model| model.is_help_open = false);
                 later::after(RETRY, move || start(app));
             }
         }
@@ -43,8 +44,6 @@ pub fn start(app: App) {
 
 #[cfg_attr(feature = "split", wasm_split_helpers::wasm_split(deferred, fallible, preload(download)))]
 fn take_over(app: App) -> Result<(), Box<dyn std::error::Error>> {
-    // A setting that was changed meanwhile must not be overwritten by its stored record.
-    store(app);
     app.replace_pump(pump);
     app.update(|model| model.restore(storage::load(), clock::now()));
     listen(app);
@@ -65,7 +64,7 @@ fn listen(app: App) {
 fn pump(app: App) {
     let (requests, alerts) =
         app.update_quietly(|model| (model.console.poll(clock::now()), model.console.take_alerts()));
-    store(app);
+    app.store(Console::take_writes);
     app.send(requests, Console::handle);
     for alert in alerts {
         let screen = alert.job.clone().map_or(Screen::List, Screen::Job);
@@ -74,12 +73,4 @@ fn pump(app: App) {
             app.navigate(address);
         });
     }
-}
-
-fn store(app: App) {
-    app.update_quietly(|model| {
-        for write in model.console.take_writes() {
-            model.storage_failed |= storage::write(&write).is_err();
-        }
-    });
 }

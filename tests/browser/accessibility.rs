@@ -98,6 +98,7 @@ async fn the_keyboard_alone_searches_selects_opens_and_acts_and_the_focus_return
     app.press(&escape).await;
     app.expect_focus("job-58").await;
     app.toolbar().shows("1 selected").await;
+    app.row("job-58").offers(&["Pause", "Cancel job"]).await;
 
     app.press(&format!("{tab}{enter}")).await;
     app.expect_focus("Close").await;

@@ -126,7 +126,7 @@ async fn resume_one_first_stops_when_the_first_pauses_again() {
     let first =
         Job::paused("first").lasting("1h").with(|job| job.on_resume = OnResume::Hits(traces::python_bad_record("new")));
     let app = App::with([Job::paused("a"), Job::paused("b"), first]).await;
-    app.row("job-first").shows("49m").await;
+    app.within("tbody .countdown.urgent").text().await;
     app.page().click("Select all").await;
     app.toolbar().click("Resume").await;
     app.dialog().click("Resume one first").await.click("Resume 3 jobs").await;

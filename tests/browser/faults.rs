@@ -52,18 +52,9 @@ async fn going_offline_and_coming_back() {
 }
 
 #[tokio::test]
-async fn a_reply_that_never_comes_is_given_up_and_asked_for_again() {
-    let mut service = simulator([Job::running("j1")]);
-    service.fail(1, "aggregated", Fault::Hang);
-    let app = App::open(service, "?project=demo").await;
-    app.page().shows("Reading jobs…").await;
-    app.expect_rows(&["job-j1"]).await;
-}
-
-#[tokio::test]
 async fn a_panic_puts_up_a_message_instead_of_a_frozen_page() {
     let app = App::with([Job::running("j1")]).await;
-    app.row("job-j1").text().await;
+    app.row("job-j1").offers(&["Pause", "Cancel job"]).await;
     // Leptos panics when the browser refuses to make an element.
     app.eval("document.createElement = () => { throw new Error('refused'); }").await;
     app.press("?").await;

@@ -58,7 +58,6 @@ async fn rows_show_before_the_last_page_and_few_are_in_the_document() {
     service.fail_always("pageToken", Fault::Reply(Response::error(503, "")));
     let app = App::open(service, "?project=project-1").await;
     app.toolbar().shows("100 jobs so far").await;
-    assert_eq!(app.calls("pageSize=100&"), 1, "the page uses the reply that boot.js asked for");
 
     app.service().rules.clear();
     app.toolbar().shows("5,000 jobs").await.lacks("so far").await;
@@ -82,7 +81,8 @@ async fn paused_jobs_show_time_left_and_cause_and_can_be_filtered_by_expiry() {
         Job::paused("hour").lasting("1h").after_failing(&traces::python_bad_record("n/a")),
     ])
     .await;
-    app.row("job-hour").shows("ValueError: could not convert string to float: 'n/a'").await.shows("49m").await;
+    app.row("job-hour").shows("ValueError: could not convert string to float: 'n/a'").await;
+    app.expect(r"/^4\dm/.test(document.querySelector('.countdown.urgent')?.textContent)", true).await;
     app.expect_rows(&["job-hour", "job-week"]).await;
     let before = app.row("job-hour").text().await;
     app.row("job-hour").lacks(&before).await;

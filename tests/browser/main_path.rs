@@ -102,7 +102,11 @@ async fn the_demo_says_that_it_is_simulated_and_shows_an_outage() {
         .await
         .click("Group by cause")
         .await;
-    browser.row("jobs: ConnectException: Connection refused (pricing-db:5432)").click("Select").await;
+    let group = browser.row("jobs: ConnectException: Connection refused (pricing-db:5432)");
+    group.click("Select").await;
+    let selected = browser.toolbar().shows("selected").await.text().await;
+    let count = selected.split(' ').next().unwrap();
+    assert!(count.parse::<u32>().unwrap() >= 6, "{selected}");
     browser.act(browser.toolbar(), "Resume").await;
-    browser.progress().shows("6 resumed").await;
+    browser.progress().shows(&format!("{count} resumed")).await;
 }

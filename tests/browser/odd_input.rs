@@ -35,7 +35,9 @@ async fn nonsense_in_the_address_explains_itself_and_steers_no_call() {
         .shows("state=sleepy is not understood")
         .await;
     app.expect_rows(&["job-j1"]).await;
-    assert_eq!(app.calls(""), app.calls("/projects/demo/jobs:") + app.calls("/jobs/j1?"));
+    app.row("job-j1").offers(&["Pause", "Cancel job"]).await;
+    let is_expected = |target: &str| target.contains("/projects/demo/jobs:") || target.contains("/jobs/j1?");
+    assert!(app.service().calls.iter().all(|(call, _)| is_expected(&call.target)));
 
     app.visit("?job=demo/us-east1/j1").await;
     app.page().shows("This job could not be read. Not found").await.shows("Check the spelling and the region").await;

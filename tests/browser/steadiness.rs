@@ -84,9 +84,9 @@ async fn an_open_dialog_keeps_what_was_typed_and_an_unfolded_trace_stays_unfolde
 
     app.visit(JOB_PAGE).await;
     app.section("Why it paused").click("Whole trace").await;
-    let calls = app.calls("stageStates");
+    app.section("Stages").shows("2 of 6").await;
+    app.service().job_mut("j1").stages_done = 3;
     app.refresh().await;
-    until("the job is read again", || app.calls("stageStates") > calls).await;
-    app.within("header").shows("Updated 1s ago").await;
+    app.section("Stages").shows("3 of 6").await;
     app.section("Why it paused").shows("PriceClient.java").await;
 }

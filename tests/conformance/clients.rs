@@ -65,6 +65,8 @@ async fn the_consoles_update_has_the_same_method_path_and_body_as_gclouds() {
         app.act(app.row(&format!("job-{id}")), action.button_label()).await;
         until("both jobs have changed", || service.lock().job(id).state == end && app.service().job(id).state == end)
             .await;
+        // Rows move until the page has seen it too.
+        app.row(&format!("job-{id}")).shows(&format!("{end:?}")).await;
     }
     let essence = |updates: Vec<(String, String)>| -> Vec<(String, Value)> {
         updates

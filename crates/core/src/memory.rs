@@ -80,7 +80,7 @@ pub struct Memory {
     projects: Option<Vec<ProjectId>>,
     switches: [bool; 3],
     notes: HashMap<JobKey, Note>,
-    pub(crate) writes: Vec<Write>,
+    writes: Vec<Write>,
 }
 
 impl Memory {
@@ -92,6 +92,11 @@ impl Memory {
     pub fn set_projects(&mut self, projects: Vec<ProjectId>) {
         self.writes.push(seal("projects".into(), &projects));
         self.projects = Some(projects);
+    }
+
+    /// Without the runs, which [`crate::Console::take_writes`] adds.
+    pub fn take_writes(&mut self) -> Vec<Write> {
+        std::mem::take(&mut self.writes)
     }
 
     pub fn is_on(&self, switch: Switch) -> bool {

@@ -43,11 +43,15 @@ impl Clock {
         self.set_back += jump_back;
         let before = std::mem::replace(&mut self.now, wall + self.set_back);
         if self.now - before > SLEEP {
-            self.awake_since = self.now;
+            self.wake();
         }
     }
 
-    /// When the page opened, or the computer last woke up.
+    pub fn wake(&mut self) {
+        self.awake_since = self.now;
+    }
+
+    /// Since when the whole console has been running, with no sleep between.
     pub fn awake_since(&self) -> Time {
         self.awake_since
     }

@@ -54,6 +54,8 @@ pub struct Console {
     pub reads_paused_only: bool,
     clock: Clock,
     opened: Time,
+    /// [`Self::poll`] has not been called yet.
+    reads_heads_only: bool,
     rng: Rng,
     jobs: Jobs,
     orders: Orders,
@@ -88,6 +90,7 @@ impl Console {
             reads_paused_only: false,
             clock,
             opened: now,
+            reads_heads_only: true,
             rng: Rng::with_seed(seed),
             jobs: Jobs::default(),
             orders: Orders::default(),
@@ -166,7 +169,7 @@ impl Console {
 
     /// Store these before sending the requests of the same poll, so that a reload finds all that was sent.
     pub fn take_writes(&mut self) -> Vec<Write> {
-        let mut writes = std::mem::take(&mut self.memory.writes);
+        let mut writes = self.memory.take_writes();
         self.activity.drain_writes(&mut writes);
         writes
     }

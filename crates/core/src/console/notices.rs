@@ -45,7 +45,8 @@ impl Console {
 
     /// What the tab's title begins with. A tab that can't read its jobs must not look like one with none paused.
     pub fn title_prefix(&self, projects: &[ProjectId]) -> String {
-        let is_current = !self.freshness(projects).is_stale && self.notices(projects).is_empty();
+        let is_half_loaded = self.reads_heads_only && self.is_too_old(self.clock.now() - self.opened);
+        let is_current = !is_half_loaded && !self.freshness(projects).is_stale && self.notices(projects).is_empty();
         match (self.paused().count(), is_current) {
             (0, true) => String::new(),
             (0, false) => "(not current) ".into(),

@@ -170,19 +170,20 @@ impl Console {
             if let Some(inspection) = self.inspection.as_mut().filter(|inspection| inspection.key == job.key) {
                 inspection.phase_seen = now;
             }
-            let was_pausing = transition.from.is_some_and(|(phase, seen)| {
-                phase.state == State::Pausing && job.confirmed_at - seen <= UNBROKEN_WATCH
+            let (phase, seen) = transition.to;
+            let was_pausing = (transition.from).is_some_and(|(before, last_seen)| {
+                before.state == State::Pausing && seen - last_seen <= UNBROKEN_WATCH
             });
-            match job.state() {
+            match phase.state {
                 State::Running if was_pausing => self.memory.edit_note(&job.key, now, &|note| note.pause_failed = true),
                 State::Paused => self.memory.edit_note(&job.key, now, &|note| {
-                    if job.phase().since > note.latest_pause {
-                        (note.earlier_pause, note.latest_pause) = (note.latest_pause, job.phase().since);
+                    if phase.since > note.latest_pause {
+                        (note.earlier_pause, note.latest_pause) = (note.latest_pause, phase.since);
                         (note.alerted, note.pause_failed) = (0, false);
                     }
                 }),
                 // A failed job's note stays, to keep errors from before a pause out of its cause.
-                state if !state.is_live() && *state != State::Failed => self.memory.forget(&job.key),
+                state if !state.is_live() && state != State::Failed => self.memory.forget(&job.key),
                 _ => {}
             }
         }

@@ -26,6 +26,9 @@ impl Console {
     /// The requests to send now. Updates come first.
     pub fn poll(&mut self, now: Time) -> Vec<Request> {
         self.clock.advance(now);
+        if std::mem::take(&mut self.reads_heads_only) {
+            self.clock.wake();
+        }
         self.note_transitions();
         self.follow_runs();
         self.watch_projects();

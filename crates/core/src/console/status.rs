@@ -78,7 +78,7 @@ impl Console {
         }
     }
 
-    fn is_too_old(&self, age: TimeDelta) -> bool {
+    pub(super) fn is_too_old(&self, age: TimeDelta) -> bool {
         age > GRACE && age > self.refresh_interval() + GRACE / 2
     }
 

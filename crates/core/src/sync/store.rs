@@ -32,6 +32,8 @@ pub struct Transition {
     pub job: JobId,
     /// The phase before, and when it was last confirmed.
     pub from: Option<(Phase, crate::Time)>,
+    /// The new phase, and when it was seen. The job may have moved on by the time this is read.
+    pub to: (Phase, crate::Time),
 }
 
 #[derive(Debug, Default)]
@@ -134,9 +136,9 @@ impl Jobs {
             if let Some(findings) = &mut job.findings {
                 (findings.diagnosis, findings.requested, findings.usage) = (None, None, None);
             }
-            let is_live = job.state().is_live();
-            self.set_live(id, is_live);
-            self.transitions.push(Transition { job: id, from: Some((before, was_confirmed)) });
+            let to = (job.phase().clone(), stamp.sent);
+            self.set_live(id, to.0.state.is_live());
+            self.transitions.push(Transition { job: id, from: Some((before, was_confirmed)), to });
         }
         self.mark_moved(id);
     }
@@ -149,6 +151,10 @@ impl Jobs {
         }
         let id = JobId(self.slots.len() as u32);
         let listed_by = if source == Source::Head { stamp.request } else { 0 };
+        if is_live {
+            self.live.push(id);
+            self.transitions.push(Transition { job: id, from: None, to: (summary.phase.clone(), stamp.sent) });
+        }
         self.ids.insert(key.clone(), id);
         self.slots.push(Some(Box::new(Job {
             key,
@@ -158,10 +164,6 @@ impl Jobs {
             listed_by,
             findings: None,
         })));
-        if is_live {
-            self.live.push(id);
-            self.transitions.push(Transition { job: id, from: None });
-        }
         self.mark_moved(id);
     }
 

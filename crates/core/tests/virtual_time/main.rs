@@ -14,4 +14,5 @@ mod listing;
 mod parsers;
 mod refresh;
 mod storage;
+mod takeover;
 mod world;

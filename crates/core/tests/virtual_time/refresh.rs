@@ -1,6 +1,6 @@
 //! Keeping up with the service cheaply, and missing nothing.
 
-use dataflow_simulator::{Event, Fault, Job, PausedSort, State, scenario};
+use dataflow_simulator::{Event, Job, PausedSort, State, scenario};
 use fastrand::Rng;
 
 use crate::world::*;
@@ -20,29 +20,6 @@ fn rows_show_after_the_first_page_and_details_are_read_once_for_live_jobs_only()
     world.service.happen(&id, Event::Becomes(State::Paused));
     world.pass(minutes(1));
     assert_eq!(world.calls("JOB_VIEW_ALL"), 26, "a new state time is read again");
-}
-
-#[test]
-fn reading_heads_only_keeps_live_jobs_current_and_the_whole_console_takes_over_at_any_moment() {
-    let mut rng = Rng::with_seed(1);
-    for _ in 0..10 {
-        let mut world = World::unopened(scenario::generated(start(), 1, 300, 1), "?project=project-1");
-        world.service.settings.latency = seconds(1);
-        world.service.fail(rng.usize(..2), "aggregated", Fault::CutOff);
-        world.reads_heads_only = true;
-        world.until(seconds(10), |world| world.console.paused().count() > 0);
-        let id = world.console.paused().next().unwrap().key.id().to_owned();
-        world.service.happen(&id, Event::Becomes(State::Running));
-        world.until(seconds(15), |world| world.state(&id) == "Running");
-        world.pass(seconds(rng.i64(0..12)));
-        assert_eq!(world.calls(""), world.calls("pageSize=100&"));
-
-        world.reads_heads_only = false;
-        world.pass(seconds(30));
-        world.assert_in_step("after the takeover");
-        assert!(world.console.paused().all(|job| job.diagnosis().is_some() && job.details().is_some()));
-        assert_eq!(world.calls("/messages"), world.console.paused().count(), "each cause is read once");
-    }
 }
 
 #[test]
