@@ -10,7 +10,7 @@ use dataflow_console_core::{
     list::{Address, Screen},
     memory::{Switch, Write},
 };
-use leptos::prelude::*;
+use leptos::{prelude::*, reactive::graph::Source};
 
 use crate::{
     browser::{clock, focus, history, later, network, notifications, storage, tab},
@@ -168,6 +168,8 @@ impl App {
         drop(model);
         focus::keep_across_redraw();
         self.changed.notify();
+        // Views subscribe anew as they redraw. Those that are gone would otherwise stay on the list for good.
+        self.changed.clear_subscribers();
     }
 
     pub fn toggle_notifications(self) {

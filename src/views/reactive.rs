@@ -2,7 +2,10 @@
 //!
 //! Each is compiled once instead of once per use, which keeps the bundle small.
 
-use leptos::prelude::*;
+use leptos::{
+    prelude::*,
+    tachys::{self, reactive_graph::OwnedView},
+};
 
 use crate::{app::App, model::Model};
 
@@ -33,7 +36,12 @@ pub fn keyed(
 
 pub fn each(keys: Memo<Vec<u64>>, child: impl Fn(u64) -> AnyView + Send + Sync + 'static) -> AnyView {
     fn erased(keys: Memo<Vec<u64>>, child: std::sync::Arc<dyn Fn(u64) -> AnyView + Send + Sync>) -> AnyView {
-        view! { <For each=move || keys.get() key=|key| *key children=move |key| child(key) /> }.into_any()
+        // `<For>` would give each child an owner with a parent, which keeps a trace of every row ever drawn.
+        let owned = move |_, key| {
+            let owner = Owner::default();
+            (drop::<usize>, OwnedView::new_with_owner(owner.with(|| child(key)), owner))
+        };
+        (move || tachys::view::keyed::keyed(keys.get(), |key| *key, owned.clone())).into_any()
     }
     erased(keys, std::sync::Arc::new(child))
 }

@@ -22,6 +22,30 @@ async fn a_refresh_that_brings_no_news_touches_no_row() {
 }
 
 #[tokio::test]
+async fn rows_that_have_been_scrolled_past_leave_no_memory_behind() {
+    let script = "const start = WebAssembly.instantiateStreaming;
+        WebAssembly.instantiateStreaming = (...files) =>
+            start(...files).then(wasm => (window.memory ??= wasm.instance.exports.memory, wasm));";
+    let setup = Setup { script: Some(script.into()), ..Setup::default() };
+    let jobs = numbered(200, |id| Job::running(id).in_state(State::Done, TimeDelta::minutes(1)));
+    let app = App::launch(simulator(jobs), "?project=demo", &[], setup).await;
+    app.toolbar().shows("200 jobs").await.lacks("so far").await;
+    let draw_2000_rows = "(async () => {
+        for (let turn = 1; turn <= 40; turn++) {
+            scrollTo(0, turn % 2 * 5000);
+            const isTop = () => document.querySelector('tbody tr').ariaRowIndex == 2;
+            while (isTop() == turn % 2) await new Promise(requestAnimationFrame);
+        }
+        return memory.buffer.byteLength;
+    })()";
+    let mut sizes = Vec::new();
+    for _ in 0..4 {
+        sizes.push(app.eval(draw_2000_rows).await.as_u64().unwrap());
+    }
+    assert!(sizes[3] - sizes[0] < 300_000, "{sizes:?}");
+}
+
+#[tokio::test]
 async fn focus_and_selected_text_stay() {
     let app = App::with(numbered(3, Job::running)).await;
     app.row("job-01").offers(&["Pause", "Cancel job"]).await;
