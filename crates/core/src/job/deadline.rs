@@ -55,7 +55,7 @@ impl TimeLeft {
 impl fmt::Display for TimeLeft {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Unread => f.write_str("not read yet"),
+            Self::Unread => f.write_str("not read"),
             Self::Unknown => f.write_str("unknown"),
             Self::Left(left) => f.write_str(&text::span(*left)),
             Self::Overdue => f.write_str("overdue"),
