@@ -1,5 +1,7 @@
 //! The list on screen: its rows, the few that are drawn, and which are selected.
 
+use std::ops::Range;
+
 use dataflow_console_core::{
     Console,
     list::{Address, Item, Listing, Selection},
@@ -18,7 +20,7 @@ pub struct Viewport {
 }
 
 impl Viewport {
-    pub fn drawn(self) -> std::ops::Range<usize> {
+    fn drawn(self) -> Range<usize> {
         let start = (self.first / MARGIN * MARGIN).saturating_sub(MARGIN);
         start..start + (self.count + 3 * MARGIN).min(MAX_DRAWN)
     }
@@ -42,6 +44,7 @@ pub struct List {
     /// The job that the keys act on. It is drawn even when out of view, so that it keeps the focus.
     pub cursor: Option<JobId>,
     pub rows: Vec<Row>,
+    drawn: Range<usize>,
     /// How many rows a refresh has put above the view, which the table must scroll to make up for.
     pub drift: isize,
     made_for: Option<(u64, Address)>,
@@ -58,7 +61,8 @@ impl List {
                 self.hold_view_still(&earlier);
             }
         }
-        let drawn = self.viewport.drawn();
+        self.drawn = self.viewport.drawn();
+        let drawn = &self.drawn;
         let cursor = self.cursor.and_then(|id| self.listing.position(id)).filter(|position| !drawn.contains(position));
         let positions = cursor
             .filter(|at| *at < drawn.start)
@@ -66,6 +70,14 @@ impl List {
             .chain(drawn.clone())
             .chain(cursor.filter(|at| *at >= drawn.end));
         self.rows = positions.filter_map(|position| self.row_at(position)).collect();
+    }
+
+    /// Whether the view is near the edge of what is drawn. Otherwise the next redraw is soon enough.
+    pub fn needs_other_rows(&self) -> bool {
+        let Viewport { first, count } = self.viewport;
+        let is_near =
+            first.saturating_sub(MARGIN / 2) < self.drawn.start || first + count + MARGIN / 2 > self.drawn.end;
+        is_near && self.viewport.drawn() != self.drawn
     }
 
     /// Follows the middle one of the top three rows' moves, as any one of them may itself have jumped away.

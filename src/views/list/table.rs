@@ -79,14 +79,16 @@ fn put_rows_in_order() -> Option<()> {
 fn track_viewport(app: App) {
     let Some(body) = body() else { return };
     let screen = window().inner_height().ok().and_then(|height| height.as_f64()).unwrap_or(0.0);
+    let top = body.get_bounding_client_rect().top();
     let viewport = row_height(app, &body).map_or(Viewport::default(), |height| Viewport {
-        first: (-body.get_bounding_client_rect().top() / height) as usize,
-        count: (screen / height) as usize,
+        first: (-top / height) as usize,
+        count: ((screen - top.max(0.0)) / height) as usize,
     });
-    let needs_other_rows = viewport.drawn() != app.peek().list.viewport.drawn();
-    let note =
-        |model: &mut Model| (model.list.viewport, model.list.scrolled) = (viewport, window().scroll_y().unwrap_or(0.0));
-    if needs_other_rows { app.update(note) } else { app.update_quietly(note) }
+    let scrolled = window().scroll_y().unwrap_or(0.0);
+    app.update_quietly(|model| (model.list.viewport, model.list.scrolled) = (viewport, scrolled));
+    if app.peek().list.needs_other_rows() {
+        app.redraw();
+    }
 }
 
 /// Scrolls by as many rows as a refresh put above the view, so that nothing moves under the user's hand.

@@ -93,17 +93,16 @@ impl Orders {
                 order.retain(|id| !is_moved[id.index()]);
             }
             moved.sort_unstable_by(|(_, a), (_, b)| column.compare(a, b));
-            let mut merged = super::roomy(order.len() + moved.len());
-            let mut rest = order.as_slice();
-            for &(id, newcomer) in &moved {
-                let place =
-                    rest.partition_point(|&id| jobs.get(id).is_some_and(|job| column.compare(job, newcomer).is_lt()));
-                merged.extend_from_slice(&rest[..place]);
-                merged.push(id);
-                rest = &rest[place..];
+            // From the back, so that each job is moved once and no second vector is needed.
+            let mut unmerged = order.len();
+            order.extend(moved.iter().map(|(id, _)| *id));
+            for (earlier_newcomers, &(id, newcomer)) in moved.iter().enumerate().rev() {
+                let place = order[..unmerged]
+                    .partition_point(|&id| jobs.get(id).is_some_and(|job| column.compare(job, newcomer).is_lt()));
+                order.copy_within(place..unmerged, place + earlier_newcomers + 1);
+                order[place + earlier_newcomers] = id;
+                unmerged = place;
             }
-            merged.extend_from_slice(rest);
-            *order = merged;
         }
     }
 }
