@@ -33,7 +33,7 @@ pub struct App {
 
 impl App {
     pub fn start(config: Config) -> Self {
-        let mut model = Model::new(config, clock::now(), (js_sys::Math::random() * 1e15) as u64, storage::load());
+        let mut model = Model::new(config, clock::now(), (js_sys::Math::random() * 1e15) as u64, storage::read);
         model.console.is_hidden = document().hidden();
         model.go_to(Address::parse(&history::current()));
         let app = Self {

@@ -16,6 +16,10 @@ fn storage() -> Result<Storage, JsValue> {
     window().local_storage()?.ok_or(JsValue::NULL)
 }
 
+pub fn read(key: &str) -> Option<String> {
+    storage().ok()?.get_item(&(prefix() + key)).ok()?
+}
+
 pub fn load() -> Vec<(String, String)> {
     let (Ok(storage), prefix) = (storage(), prefix()) else { return Vec::new() };
     let record = |index| {

@@ -33,8 +33,6 @@ pub struct Model {
     pub list: List,
     /// The runs in the progress panel.
     pub panel: Vec<RunId>,
-    /// Actions are offered only once earlier runs are known, and there is a dialog to confirm them in.
-    can_act: bool,
     plan_is_for_selection: bool,
     pub is_help_open: bool,
     pub storage_failed: bool,
@@ -42,19 +40,16 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn new(config: Config, now: Time, seed: u64, stored: Vec<(String, String)>) -> Self {
+    pub fn new(config: Config, now: Time, seed: u64, read_stored: fn(&str) -> Option<String>) -> Self {
         let mut console = Console::new(now, seed);
         console.read_only = config.read_only;
-        for (key, record) in stored {
-            console.memory.restore_setting(&key, &record);
-        }
+        console.memory.restore_settings(read_stored);
         Self {
             console,
             config,
             address: Address::default(),
             list: List::default(),
             panel: Vec::new(),
-            can_act: false,
             plan_is_for_selection: false,
             is_help_open: false,
             storage_failed: false,
@@ -67,7 +62,6 @@ impl Model {
             self.console.restore(&key, &record);
         }
         self.panel = self.console.runs().iter().filter(|run| run.was_interrupted(now)).map(|run| run.id).collect();
-        self.can_act = true;
     }
 
     pub fn go_to(&mut self, mut address: Address) {
@@ -88,10 +82,6 @@ impl Model {
         if self.address.screen == Screen::List {
             self.list.refresh(&mut self.console, &self.address);
         }
-    }
-
-    pub fn offers(&self, action: Action, job: &Job) -> bool {
-        self.can_act && self.console.check(action, job).is_ok()
     }
 
     pub fn propose_for_selection(&mut self, action: Action) {

@@ -133,7 +133,7 @@ pub fn moment(model: &Model, time: Option<Time>) -> String {
 /// Each action has a place of its own, so that a focused button never turns into another.
 pub fn action_buttons(app: App, model: &Model, job: &Job) -> Vec<Option<AnyView>> {
     let button = |action: Action| {
-        let id = model.console.jobs().id(&job.key).filter(|_| model.offers(action, job))?;
+        let id = model.console.jobs().id(&job.key).filter(|_| model.console.offers(action, job))?;
         let name = format!("{} {}", action.button_label(), text::clip(job.name(), 100));
         let propose = move |_| app.update(|model| model.console.propose(action, &[id]));
         Some(named_button(action.slug(), action.button_label().into(), Some(name), Box::new(propose)))

@@ -12,6 +12,7 @@ use serde_json::value::RawValue;
 use crate::{JobKey, ProjectId, Time, job::limits::Hindsight};
 
 const VERSION: u32 = 1;
+const PROJECTS: &str = "projects";
 /// Longer than a batch job can live.
 const KEEP_NOTES: TimeDelta = TimeDelta::days(11);
 
@@ -90,7 +91,7 @@ impl Memory {
     }
 
     pub fn set_projects(&mut self, projects: Vec<ProjectId>) {
-        self.writes.push(seal("projects".into(), &projects));
+        self.writes.push(seal(PROJECTS.into(), &projects));
         self.projects = Some(projects);
     }
 
@@ -137,9 +138,17 @@ impl Memory {
         }
     }
 
-    /// Takes in a stored record only if it is the projects or a switch, which the first screen depends on.
-    pub fn restore_setting(&mut self, key: &str, record: &str) {
-        if key == "projects" {
+    /// Takes in only the projects and the switches, which the first screen depends on.
+    pub fn restore_settings(&mut self, read_stored: fn(&str) -> Option<String>) {
+        for key in Switch::ALL.map(Switch::key).into_iter().chain([PROJECTS]) {
+            if let Some(record) = read_stored(key) {
+                self.restore_setting(key, &record);
+            }
+        }
+    }
+
+    fn restore_setting(&mut self, key: &str, record: &str) {
+        if key == PROJECTS {
             self.projects = open(record).filter(|projects: &Vec<_>| ProjectId::check_count(projects.len()).is_ok());
         } else if let Some(switch) = Switch::ALL.into_iter().find(|switch| switch.key() == key) {
             self.switches[switch as usize] = open(record).unwrap_or(false);

@@ -43,7 +43,7 @@ fn actions(app: App, model: &Model) -> Vec<Option<AnyView>> {
             app.update(|model| model.propose_for_selection(action));
         };
         let label = if action == Action::Cancel { "Cancel jobs" } else { action.verb() };
-        selected.iter().any(|(_, job)| model.offers(action, job)).then(|| button(action.slug(), label, propose))
+        selected.iter().any(|(_, job)| console.offers(action, job)).then(|| button(action.slug(), label, propose))
     };
     let clear =
         button("plain", "Clear selection", move || app.update(|model| model.list.selection = Default::default()));

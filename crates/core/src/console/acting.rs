@@ -29,6 +29,11 @@ impl Console {
         )
     }
 
+    /// While only heads are read, nothing would send an update, and earlier runs may not be known.
+    pub fn offers(&self, action: Action, job: &Job) -> bool {
+        !self.reads_heads_only && self.check(action, job).is_ok()
+    }
+
     /// Whether the job itself allows the action, whatever this console may do or is doing.
     pub fn check_limits(&self, action: Action, job: &Job) -> Result<(), Blocked> {
         action.check(job, plain(&self.memory, job))

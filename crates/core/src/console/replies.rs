@@ -27,7 +27,6 @@ impl Console {
                         .or_else(|problem| self.recover(&read, problem)),
                 };
                 self.pacing.record(read, result, now, &mut self.rng);
-                self.note_transitions();
             }
         }
     }

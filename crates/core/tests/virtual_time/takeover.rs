@@ -72,6 +72,16 @@ fn a_stored_run_is_read_before_a_late_takeover_gives_up_on_it() {
 }
 
 #[test]
+fn no_action_is_offered_before_the_takeover() {
+    let mut world = half_loaded([Job::paused("j1")]);
+    world.pass(seconds(1));
+    assert!(!world.console.offers(Resume, world.job("j1")));
+    world.reads_heads_only = false;
+    world.pump();
+    assert!(world.console.offers(Resume, world.job("j1")));
+}
+
+#[test]
 fn the_title_of_a_page_that_stays_half_loaded_is_not_current() {
     let mut world = half_loaded([Job::running("j1")]);
     let title = |world: &World| world.console.title_prefix(&world.address.projects);
