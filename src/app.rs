@@ -46,7 +46,9 @@ impl App {
     pub fn start(config: Config, network: Network) -> Self {
         let mut model = Model::new(config, clock::now(), (js_sys::Math::random() * 1e15) as u64);
         model.can_notify = notifications::can_be_delivered();
-        storage::load().iter().for_each(|(key, record)| model.restore(key, record));
+        storage::load()
+            .iter()
+            .for_each(|(key, record)| model.restore(key, record));
         model.console.set_pace(pace());
         let app = Self {
             model: StoredValue::new_local(model),
@@ -100,8 +102,10 @@ impl App {
 
     fn arrive(self, address: Address, record: fn(&str)) {
         let from = self.read_untracked().address.screen.clone();
-        let (changes_screen, returns_to_jobs) =
-            (from != address.screen, self.read_untracked().returns_to_jobs(&address));
+        let (changes_screen, returns_to_jobs) = (
+            from != address.screen,
+            self.read_untracked().returns_to_jobs(&address),
+        );
         let scrolled = window().scroll_y().unwrap_or_default();
         self.update(|model| {
             if from == Screen::Jobs {
@@ -113,7 +117,11 @@ impl App {
         record(&self.read_untracked().address.href());
         window().scroll_to_with_x_and_y(0.0, 0.0);
         if changes_screen {
-            let top = if returns_to_jobs { self.read_untracked().list.scrolled } else { 0.0 };
+            let top = if returns_to_jobs {
+                self.read_untracked().list.scrolled
+            } else {
+                0.0
+            };
             focus::on_main();
             after_render(move || window().scroll_to_with_x_and_y(0.0, top));
         }
@@ -141,7 +149,14 @@ impl App {
         window_event_listener_untyped("online", catch_up);
         window_event_listener_untyped("visibilitychange", catch_up);
         window_event_listener(ev::beforeunload, move |event| {
-            if self.read_untracked().console.runs().all().iter().any(|run| run.is_sending()) {
+            if self
+                .read_untracked()
+                .console
+                .runs()
+                .all()
+                .iter()
+                .any(|run| run.is_sending())
+            {
                 event.prevent_default();
             }
         });
@@ -178,7 +193,9 @@ impl App {
             });
         }
         self.notify();
-        restart(&mut self.timers.write_value().poll, wait, move || self.poll());
+        restart(&mut self.timers.write_value().poll, wait, move || {
+            self.poll()
+        });
     }
 
     fn store(self) {
@@ -192,7 +209,9 @@ impl App {
         let mut model = self.model.write_value();
         for alert in model.take_alerts() {
             let address = alert.address.clone();
-            let shown = notifications::show(&alert.title, &alert.body, &alert.tag, move || self.navigate(address));
+            let shown = notifications::show(&alert.title, &alert.body, &alert.tag, move || {
+                self.navigate(address)
+            });
             model.can_notify &= shown.is_ok();
         }
     }
@@ -225,7 +244,11 @@ impl App {
 }
 
 fn pace() -> Pace {
-    if document().hidden() { Pace::Background } else { Pace::Foreground }
+    if document().hidden() {
+        Pace::Background
+    } else {
+        Pace::Foreground
+    }
 }
 
 fn restart(timer: &mut Option<TimeoutHandle>, wait: TimeDelta, task: impl FnOnce() + 'static) {

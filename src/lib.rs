@@ -20,7 +20,8 @@ use crate::{
 pub fn start() {
     boot::report_panics();
     wasm_bindgen_futures::spawn_local(async {
-        let config = Config::from_reply(browser::fetch::send(&Call::get("config.json".into())).await);
+        let config =
+            Config::from_reply(browser::fetch::send(&Call::get("config.json".into())).await);
         let network = Network::connect(config.read_socket).await;
         boot::finish();
         mount_to_body(move || {

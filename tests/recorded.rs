@@ -8,9 +8,17 @@ use harness::{App, Key, simulator};
 use serde_json::{Value, json};
 
 fn json_files(folder: &Path) -> Vec<PathBuf> {
-    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let paths = std::fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     paths
-        .flat_map(|path| if path.is_dir() { json_files(&path) } else { vec![path] })
+        .flat_map(|path| {
+            if path.is_dir() {
+                json_files(&path)
+            } else {
+                vec![path]
+            }
+        })
         .filter(|path| path.extension().is_some_and(|ending| ending == "json"))
         .collect()
 }
@@ -18,8 +26,15 @@ fn json_files(folder: &Path) -> Vec<PathBuf> {
 /// Worked out from Google's documentation, not by the console's own table.
 fn right_buttons(job: &Value) -> Vec<&'static str> {
     let can_pause = job["pausable"] == true
-        || (job["type"] == "JOB_TYPE_BATCH" && job["environment"].to_string().contains("\"pause_on_failure"));
-    match job["currentState"].as_str().unwrap_or_default().trim_start_matches("JOB_STATE_") {
+        || (job["type"] == "JOB_TYPE_BATCH"
+            && job["environment"]
+                .to_string()
+                .contains("\"pause_on_failure"));
+    match job["currentState"]
+        .as_str()
+        .unwrap_or_default()
+        .trim_start_matches("JOB_STATE_")
+    {
         "DONE" | "FAILED" | "CANCELLED" | "DRAINED" | "UPDATED" | "CANCELLING" => vec![],
         "PAUSED" => vec!["Resume", "Cancel job"],
         "RUNNING" if job["type"] == "JOB_TYPE_STREAMING" => vec!["Drain", "Cancel job"],
@@ -29,7 +44,8 @@ fn right_buttons(job: &Value) -> Vec<&'static str> {
 }
 
 fn answer(app: &App, pattern: &str, status: u16, body: &Value) {
-    app.service().fail_always(pattern, Fault::Reply(Response::json(status, body)));
+    app.service()
+        .fail_always(pattern, Fault::Reply(Response::json(status, body)));
 }
 
 async fn check_job(app: &App, list: &Value, job: &Value) {
@@ -37,19 +53,45 @@ async fn check_job(app: &App, list: &Value, job: &Value) {
     answer(app, "jobs:aggregated", 200, list);
     answer(app, "/messages", 200, &json!({}));
     answer(app, "/metrics", 200, &json!({}));
-    answer(app, &format!("/jobs/{}?", form_urlencoded::byte_serialize(id.as_bytes()).collect::<String>()), 200, job);
+    answer(
+        app,
+        &format!(
+            "/jobs/{}?",
+            form_urlencoded::byte_serialize(id.as_bytes()).collect::<String>()
+        ),
+        200,
+        job,
+    );
     app.visit("?project=recorded").await;
     app.page().fill("Search jobs", id).await;
     let name = job["name"].as_str().unwrap();
     app.expect_rows(&[name]).await;
-    app.row(name).lacks("Reading").await.click("More for").await.offers(&right_buttons(job)).await;
+    app.row(name)
+        .lacks("Reading")
+        .await
+        .click("More for")
+        .await
+        .offers(&right_buttons(job))
+        .await;
     app.press(&Key::Escape.to_string()).await;
     app.row(name).click(name).await;
-    app.section("Details").shows(id).await.shows(job["location"].as_str().unwrap()).await;
-    app.page().lacks("Reading").await.lacks("not be read").await.lacks("can't read").await;
+    app.section("Details")
+        .shows(id)
+        .await
+        .shows(job["location"].as_str().unwrap())
+        .await;
+    app.page()
+        .lacks("Reading")
+        .await
+        .lacks("not be read")
+        .await
+        .lacks("can't read")
+        .await;
     app.within("main").offers(&right_buttons(job)).await;
     for (key, value) in job["labels"].as_object().into_iter().flatten() {
-        app.section("Details").shows(&format!("{key}={}", value.as_str().unwrap())).await;
+        app.section("Details")
+            .shows(&format!("{key}={}", value.as_str().unwrap()))
+            .await;
     }
     app.service().rules.clear();
 }

@@ -7,19 +7,35 @@ use harness::{App, root};
 async fn save(app: &App, name: &str) {
     app.page().lacks("Reading").await;
     app.eval("document.activeElement.blur()").await;
-    std::fs::write(root().join(format!("docs/images/{name}.png")), app.client.screenshot().await.unwrap()).unwrap();
+    std::fs::write(
+        root().join(format!("docs/images/{name}.png")),
+        app.client.screenshot().await.unwrap(),
+    )
+    .unwrap();
 }
 
 #[tokio::test]
 async fn screenshots() {
-    let app = App::open(scenario::demo(Utc::now()), &format!("?project={}", scenario::DEMO_PROJECTS.join(","))).await;
-    app.devtools("Emulation.setScrollbarsHidden", serde_json::json!({"hidden": true})).await;
+    let app = App::open(
+        scenario::demo(Utc::now()),
+        &format!("?project={}", scenario::DEMO_PROJECTS.join(",")),
+    )
+    .await;
+    app.devtools(
+        "Emulation.setScrollbarsHidden",
+        serde_json::json!({"hidden": true}),
+    )
+    .await;
     app.resize(1360, 800).await;
     app.within(".causes").shows("Resume 5").await;
     save(&app, "list").await;
 
     app.within(".causes").click("Resume 5").await;
-    app.dialog().shows("relaunched").await.shows("2 jobs go first").await;
+    app.dialog()
+        .shows("relaunched")
+        .await
+        .shows("2 jobs go first")
+        .await;
     save(&app, "resume").await;
 
     app.dialog().click("Close").await;
@@ -29,7 +45,11 @@ async fn screenshots() {
     save(&app, "job").await;
 
     app.resize(1360, 720).await;
-    app.page().click("Pipelines").await.shows("Not protected").await;
+    app.page()
+        .click("Pipelines")
+        .await
+        .shows("Not protected")
+        .await;
     app.within("h1").lacks("at least").await;
     save(&app, "pipelines").await;
 }

@@ -8,7 +8,8 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-const HOW_TO_INSTALL: &str = "The page is built with Trunk for the WebAssembly target. Install both, then try again:
+const HOW_TO_INSTALL: &str =
+    "The page is built with Trunk for the WebAssembly target. Install both, then try again:
 
     rustup target add wasm32-unknown-unknown
     cargo install --locked trunk
@@ -38,17 +39,26 @@ fn embed_page() -> Result<()> {
         }
         None => run_trunk(&out)?,
     };
-    ensure!(dist.join("index.html").is_file(), "{} has no index.html.", dist.display());
+    ensure!(
+        dist.join("index.html").is_file(),
+        "{} has no index.html.",
+        dist.display()
+    );
 
     let page = out.join("page");
     drop(fs::remove_dir_all(&page));
     fs::create_dir(&page)?;
     for file in fs::read_dir(&dist)? {
-        let (path, name) = file.map(|file| (file.path(), file.file_name().display().to_string()))?;
+        let (path, name) =
+            file.map(|file| (file.path(), file.file_name().display().to_string()))?;
         if path.is_file() && !name.ends_with(".gz") {
             fs::copy(&path, page.join(&name))?;
             let mut compressed = fs::File::create(page.join(format!("{name}.br")))?;
-            brotli::BrotliCompress(&mut fs::File::open(&path)?, &mut compressed, &Default::default())?;
+            brotli::BrotliCompress(
+                &mut fs::File::open(&path)?,
+                &mut compressed,
+                &Default::default(),
+            )?;
         }
     }
     Ok(())
@@ -56,8 +66,18 @@ fn embed_page() -> Result<()> {
 
 fn run_trunk(out: &Path) -> Result<PathBuf> {
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    for source in ["src", "style", "index.html", "Trunk.toml", "Cargo.lock", "crates/core"] {
-        println!("cargo::rerun-if-changed={}", workspace.join(source).display());
+    for source in [
+        "src",
+        "style",
+        "index.html",
+        "Trunk.toml",
+        "Cargo.lock",
+        "crates/core",
+    ] {
+        println!(
+            "cargo::rerun-if-changed={}",
+            workspace.join(source).display()
+        );
     }
     let dist = out.join("dist");
     let status = Command::new("trunk")
@@ -71,6 +91,9 @@ fn run_trunk(out: &Path) -> Result<PathBuf> {
         .stdout(std::io::stderr())
         .status()
         .with_context(|| format!("{HOW_TO_INSTALL}\n\nTrunk could not be started"))?;
-    ensure!(status.success(), "Trunk failed, as shown above. {HOW_TO_INSTALL}");
+    ensure!(
+        status.success(),
+        "Trunk failed, as shown above. {HOW_TO_INSTALL}"
+    );
     Ok(dist)
 }

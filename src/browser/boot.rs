@@ -12,7 +12,9 @@ pub fn report_panics() {
         }
         if let Some(message) = message() {
             let text = "The console has crashed. Reload the page: Activity will show what was and was not sent.";
-            message.set_text_content(Some(&format!("{text} The error, for a bug report: {panic}")));
+            message.set_text_content(Some(&format!(
+                "{text} The error, for a bug report: {panic}"
+            )));
             message.set_class_name("fatal");
         }
     }));
@@ -24,5 +26,7 @@ pub fn finish() {
 
 /// One panic sets off others, and the first is the one that stays.
 fn message() -> Option<Element> {
-    document().get_element_by_id("boot").filter(|message| message.class_name() != "fatal")
+    document()
+        .get_element_by_id("boot")
+        .filter(|message| message.class_name() != "fatal")
 }

@@ -8,7 +8,10 @@ use web_sys::{Blob, BlobPropertyBag, HtmlAnchorElement, Url};
 
 /// A page that came by plain HTTP from another machine has no clipboard.
 pub async fn copy(text: &str) -> bool {
-    window().is_secure_context() && JsFuture::from(window().navigator().clipboard().write_text(text)).await.is_ok()
+    window().is_secure_context()
+        && JsFuture::from(window().navigator().clipboard().write_text(text))
+            .await
+            .is_ok()
 }
 
 pub fn download(name: &str, media_type: &str, text: &str) -> Result<(), JsValue> {

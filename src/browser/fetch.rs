@@ -10,8 +10,14 @@ use web_sys::{AbortSignal, RequestCache, RequestRedirect, Response, ResponseType
 
 pub async fn send(call: &Call) -> Reply {
     let timeout = AbortSignal::timeout_with_u32(REPLY_TIMEOUT.as_millis() as u32);
-    let reply = fetch(call, &timeout).await.map(|(response, body)| read(&response, body));
-    reply.unwrap_or(if timeout.aborted() { Reply::TimedOut } else { Reply::Unreachable })
+    let reply = fetch(call, &timeout)
+        .await
+        .map(|(response, body)| read(&response, body));
+    reply.unwrap_or(if timeout.aborted() {
+        Reply::TimedOut
+    } else {
+        Reply::Unreachable
+    })
 }
 
 /// `boot.js` sends the first requests before this code has loaded.
@@ -21,7 +27,10 @@ pub fn was_sent_early(call: &Call) -> bool {
 
 /// Each is the promise of a response and its text.
 fn early_replies() -> Option<Map> {
-    Reflect::get(&window(), &"earlyReplies".into()).ok()?.dyn_into().ok()
+    Reflect::get(&window(), &"earlyReplies".into())
+        .ok()?
+        .dyn_into()
+        .ok()
 }
 
 async fn fetch(call: &Call, timeout: &AbortSignal) -> Option<(Response, JsString)> {
@@ -34,11 +43,16 @@ async fn fetch(call: &Call, timeout: &AbortSignal) -> Option<(Response, JsString
     }
     let prepare = |request: gloo_net::http::RequestBuilder| {
         // A sign-in proxy redirects to another origin, where the request would fail with no cause given.
-        request.cache(RequestCache::NoStore).redirect(RequestRedirect::Manual).abort_signal(Some(timeout))
+        request
+            .cache(RequestCache::NoStore)
+            .redirect(RequestRedirect::Manual)
+            .abort_signal(Some(timeout))
     };
     let request = match &call.method {
         Method::Get => prepare(Request::get(&call.target)).build(),
-        Method::Put(body) => prepare(Request::put(&call.target)).header("content-type", "application/json").body(body),
+        Method::Put(body) => prepare(Request::put(&call.target))
+            .header("content-type", "application/json")
+            .body(body),
     };
     let response = Response::from(request.ok()?.send().await.ok()?);
     let body = JsFuture::from(response.text().ok()?).await.ok()?;

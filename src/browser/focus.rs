@@ -15,11 +15,17 @@ fn main() -> Option<Element> {
 fn without_scrolling(element: &Element) {
     let options = FocusOptions::new();
     options.set_prevent_scroll(true);
-    drop(element.unchecked_ref::<HtmlElement>().focus_with_options(&options));
+    drop(
+        element
+            .unchecked_ref::<HtmlElement>()
+            .focus_with_options(&options),
+    );
 }
 
 fn focused() -> Option<Element> {
-    document().active_element().filter(|element| element.tag_name() != "BODY")
+    document()
+        .active_element()
+        .filter(|element| element.tag_name() != "BODY")
 }
 
 /// What the user has hold of. The browser lets go of an element that is moved or removed.
@@ -32,20 +38,37 @@ pub struct Held {
 impl Held {
     pub fn now() -> Self {
         let heirs = focused().map(|element| {
-            let link = element.closest("tr").ok().flatten().and_then(|row| row.query_selector("a").ok().flatten());
-            [Some(element), link, main()].into_iter().flatten().collect()
+            let link = element
+                .closest("tr")
+                .ok()
+                .flatten()
+                .and_then(|row| row.query_selector("a").ok().flatten());
+            [Some(element), link, main()]
+                .into_iter()
+                .flatten()
+                .collect()
         });
-        let selection = document().get_selection().ok().flatten().filter(|selection| !selection.is_collapsed());
+        let selection = document()
+            .get_selection()
+            .ok()
+            .flatten()
+            .filter(|selection| !selection.is_collapsed());
         let selected = selection.and_then(|selection| {
             let anchor = (selection.anchor_node()?, selection.anchor_offset());
             Some([anchor, (selection.focus_node()?, selection.focus_offset())])
         });
-        Self { heirs: heirs.unwrap_or_default(), selected }
+        Self {
+            heirs: heirs.unwrap_or_default(),
+            selected,
+        }
     }
 
     /// Wherever the focus has gone since.
     pub fn take_back_focus(&self) {
-        self.heirs.iter().find(|heir| heir.is_connected()).inspect(|heir| without_scrolling(heir));
+        self.heirs
+            .iter()
+            .find(|heir| heir.is_connected())
+            .inspect(|heir| without_scrolling(heir));
     }
 
     pub fn restore(self) {

@@ -36,8 +36,15 @@ struct ReadSocket {
 
 impl Network {
     pub async fn connect(has_read_socket: bool) -> Self {
-        let by_fetch = if is_multiplexed() { Connections::MANY } else { Connections::HTTP1 };
-        let network = Self { by_fetch, reads: Rc::default() };
+        let by_fetch = if is_multiplexed() {
+            Connections::MANY
+        } else {
+            Connections::HTTP1
+        };
+        let network = Self {
+            by_fetch,
+            reads: Rc::default(),
+        };
         if has_read_socket {
             network.clone().open_socket().await;
         }
@@ -45,11 +52,16 @@ impl Network {
     }
 
     pub fn connections(&self) -> Connections {
-        if self.socket().is_some() { Connections::READ_SOCKET } else { self.by_fetch }
+        if self.socket().is_some() {
+            Connections::READ_SOCKET
+        } else {
+            self.by_fetch
+        }
     }
 
     pub async fn send(&self, request: &Request) -> Reply {
-        let is_for_socket = request.call.method == Method::Get && !fetch::was_sent_early(&request.call);
+        let is_for_socket =
+            request.call.method == Method::Get && !fetch::was_sent_early(&request.call);
         if is_for_socket && let Some(reply) = self.read_on_socket(request).await {
             return reply;
         }
@@ -57,16 +69,23 @@ impl Network {
     }
 
     fn socket(&self) -> Option<WebSocket> {
-        self.reads.borrow().socket.clone().filter(|socket| socket.ready_state() == WebSocket::OPEN)
+        self.reads
+            .borrow()
+            .socket
+            .clone()
+            .filter(|socket| socket.ready_state() == WebSocket::OPEN)
     }
 
     /// `None` if there is no socket, or it closes first.
     async fn read_on_socket(&self, request: &Request) -> Option<Reply> {
-        self.socket()?.send_with_str(&socket::write_request(request.id, &request.call.target)).ok()?;
+        self.socket()?
+            .send_with_str(&socket::write_request(request.id, &request.call.target))
+            .ok()?;
         let (sender, reply) = oneshot::channel();
         self.reads.borrow_mut().waiting.insert(request.id, sender);
         let (network, id) = (self.clone(), request.id);
-        let timer = set_timeout_with_handle(move || network.answer(id, Reply::TimedOut), REPLY_TIMEOUT);
+        let timer =
+            set_timeout_with_handle(move || network.answer(id, Reply::TimedOut), REPLY_TIMEOUT);
         let reply = reply.await.ok();
         timer.iter().for_each(|timer| timer.clear());
         reply
@@ -79,10 +98,17 @@ impl Network {
     }
 
     async fn open_socket(self) {
-        let Ok(socket) = WebSocket::new(&history::absolute(socket::PATH).replacen("http", "ws", 1)) else { return };
+        let Ok(socket) = WebSocket::new(&history::absolute(socket::PATH).replacen("http", "ws", 1))
+        else {
+            return;
+        };
         let network = self.clone();
         let on_message = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
-            if let Some((id, reply)) = event.data().as_string().and_then(|message| socket::read_reply(&message)) {
+            if let Some((id, reply)) = event
+                .data()
+                .as_string()
+                .and_then(|message| socket::read_reply(&message))
+            {
                 network.answer(id, reply);
             }
         });
@@ -97,7 +123,12 @@ impl Network {
         let settled = Promise::new(&mut |settle, _| {
             socket.set_onopen(Some(&settle));
             socket.set_onerror(Some(&settle));
-            drop(window().set_timeout_with_callback_and_timeout_and_arguments_0(&settle, WAIT_FOR_SOCKET));
+            drop(
+                window().set_timeout_with_callback_and_timeout_and_arguments_0(
+                    &settle,
+                    WAIT_FOR_SOCKET,
+                ),
+            );
         });
         self.reads.replace(ReadSocket {
             socket: Some(socket),
@@ -110,7 +141,9 @@ impl Network {
 
 /// Whether the page itself came over HTTP/2 or later.
 fn is_multiplexed() -> bool {
-    let page = window().performance().map(|performance| performance.get_entries_by_type("navigation").get(0));
+    let page = window()
+        .performance()
+        .map(|performance| performance.get_entries_by_type("navigation").get(0));
     let page = page.and_then(|page| page.dyn_into::<PerformanceResourceTiming>().ok());
     page.is_some_and(|page| ["h2", "h3"].contains(&page.next_hop_protocol().as_str()))
 }

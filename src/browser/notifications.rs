@@ -10,7 +10,11 @@ use web_sys::{Notification, NotificationOptions, NotificationPermission};
 pub fn can_be_delivered() -> bool {
     window().is_secure_context()
         && Reflect::get(&window(), &"Notification".into()).is_ok_and(|class| class.is_function())
-        && !window().navigator().user_agent().unwrap_or_default().contains("Android")
+        && !window()
+            .navigator()
+            .user_agent()
+            .unwrap_or_default()
+            .contains("Android")
 }
 
 pub fn are_allowed() -> bool {
@@ -25,7 +29,12 @@ pub async fn ask() -> bool {
 }
 
 /// It replaces any earlier one with the same tag.
-pub fn show(title: &str, body: &str, tag: &str, on_click: impl FnOnce() + 'static) -> Result<(), JsValue> {
+pub fn show(
+    title: &str,
+    body: &str,
+    tag: &str,
+    on_click: impl FnOnce() + 'static,
+) -> Result<(), JsValue> {
     let options = NotificationOptions::new();
     options.set_body(body);
     options.set_tag(tag);

@@ -17,12 +17,19 @@ fn storage() -> Result<Storage, JsValue> {
 }
 
 pub fn load() -> Vec<(String, String)> {
-    let (Ok(storage), prefix) = (storage(), prefix()) else { return Vec::new() };
+    let (Ok(storage), prefix) = (storage(), prefix()) else {
+        return Vec::new();
+    };
     let record = |index| {
         let key = storage.key(index).ok()??;
-        Some((key.strip_prefix(&prefix)?.to_owned(), storage.get_item(&key).ok()??))
+        Some((
+            key.strip_prefix(&prefix)?.to_owned(),
+            storage.get_item(&key).ok()??,
+        ))
     };
-    (0..storage.length().unwrap_or(0)).filter_map(record).collect()
+    (0..storage.length().unwrap_or(0))
+        .filter_map(record)
+        .collect()
 }
 
 pub fn write(write: &Write) -> Result<(), JsValue> {
@@ -36,8 +43,10 @@ pub fn write(write: &Write) -> Result<(), JsValue> {
 /// Reports what other tabs write.
 pub fn on_change(restore: impl Fn(&str, &str) + 'static) {
     window_event_listener(ev::storage, move |event| {
-        if let (Some(key), Some(record)) = (event.key().unwrap_or_default().strip_prefix(&prefix()), event.new_value())
-        {
+        if let (Some(key), Some(record)) = (
+            event.key().unwrap_or_default().strip_prefix(&prefix()),
+            event.new_value(),
+        ) {
             restore(key, &record);
         }
     });

@@ -10,8 +10,9 @@ pub fn show(title: &str, paused: usize) {
         document().set_title(title);
     }
     let href = format!("./icon-{}.svg", paused.min(LAST_ICON));
-    if let Some(icon) =
-        document().get_element_by_id("icon").filter(|icon| icon.get_attribute("href").as_ref() != Some(&href))
+    if let Some(icon) = document()
+        .get_element_by_id("icon")
+        .filter(|icon| icon.get_attribute("href").as_ref() != Some(&href))
     {
         drop(icon.set_attribute("href", &href));
     }

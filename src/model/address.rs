@@ -27,8 +27,13 @@ pub struct Address {
 impl Address {
     /// Reads the query and the fragment.
     pub fn parse(text: &str) -> Self {
-        let parts = text.split_once('?').map_or(text, |(_, rest)| rest).split('#');
-        let mut parameters: Vec<_> = parts.flat_map(|part| form_urlencoded::parse(part.as_bytes())).collect();
+        let parts = text
+            .split_once('?')
+            .map_or(text, |(_, rest)| rest)
+            .split('#');
+        let mut parameters: Vec<_> = parts
+            .flat_map(|part| form_urlencoded::parse(part.as_bytes()))
+            .collect();
         // The screen says whose the other parameters are.
         parameters.sort_by_key(|(name, _)| name != "view");
         let mut address = Self::default();
@@ -40,7 +45,9 @@ impl Address {
         if let Some((_, linked)) = parameters.iter().find(|(name, _)| name == "linked")
             && *linked != address.jobs.only.get_or_insert_default().len().to_string()
         {
-            address.complaints.push("This link has lost jobs, which signing in can cause. Open the link again.".into());
+            address.complaints.push(
+                "This link has lost jobs, which signing in can cause. Open the link again.".into(),
+            );
         }
         address.add_projects([]);
         address
@@ -52,11 +59,13 @@ impl Address {
             "also" => self.also.extend(ProjectId::parse_list(value)?),
             "job" => self.screen = Screen::Job(value.parse()?),
             "view" => {
-                self.screen = match text::choose(name, value, ["list", "pipelines", "activity"], |view| view)? {
-                    "pipelines" => Screen::Pipelines,
-                    "activity" => Screen::Activity,
-                    _ => Screen::Jobs,
-                }
+                self.screen =
+                    match text::choose(name, value, ["list", "pipelines", "activity"], |view| view)?
+                    {
+                        "pipelines" => Screen::Pipelines,
+                        "activity" => Screen::Activity,
+                        _ => Screen::Jobs,
+                    }
             }
             _ if self.screen == Screen::Pipelines => self.pipelines.set(name, value)?,
             _ => self.jobs.set(name, value)?,
@@ -83,11 +92,18 @@ impl Address {
 
     /// That screen, with the same projects and no filter.
     pub fn of_screen(&self, screen: Screen) -> Self {
-        Self { screen, projects: self.projects.clone(), ..Self::default() }
+        Self {
+            screen,
+            projects: self.projects.clone(),
+            ..Self::default()
+        }
     }
 
     pub fn with(&self, change: impl FnOnce(&mut Self)) -> Self {
-        let mut address = Self { complaints: Vec::new(), ..self.clone() };
+        let mut address = Self {
+            complaints: Vec::new(),
+            ..self.clone()
+        };
         change(&mut address);
         address
     }
@@ -97,17 +113,31 @@ impl Address {
         let (screen, query) = match &self.screen {
             Screen::Jobs => (None, self.jobs.parameters()),
             Screen::Job(key) => (Some(("job", key.to_string())), Vec::new()),
-            Screen::Pipelines => (Some(("view", "pipelines".into())), self.pipelines.parameters()),
+            Screen::Pipelines => (
+                Some(("view", "pipelines".into())),
+                self.pipelines.parameters(),
+            ),
             Screen::Activity => (Some(("view", "activity".into())), Vec::new()),
         };
-        let projects = self.projects.iter().map(|project| ("project", project.to_string()));
+        let projects = self
+            .projects
+            .iter()
+            .map(|project| ("project", project.to_string()));
         let parameters = screen.into_iter().chain(projects).chain(query);
-        let linked = self.jobs.only.as_ref().filter(|_| self.screen == Screen::Jobs);
+        let linked = self
+            .jobs
+            .only
+            .as_ref()
+            .filter(|_| self.screen == Screen::Jobs);
         let query = parameters
             .map(|(name, value)| format!("{name}={}", links::encode_readably(&value)))
             .chain(linked.map(|jobs| links::job_set_ending(jobs.iter())))
             .join("&");
-        if query.is_empty() { "./".into() } else { format!("./?{query}") }
+        if query.is_empty() {
+            "./".into()
+        } else {
+            format!("./?{query}")
+        }
     }
 }
 
@@ -123,20 +153,46 @@ mod tests {
     use super::*;
 
     fn odd_text(rng: &mut Rng) -> String {
-        let pieces = ["a", " ", "+", "%3A", "&", "#", "?", "=", "/", "..", "\\", "é", "🙂", "label:a=b", "\n"];
-        (0..rng.usize(..6)).map(|_| rng.choice(pieces).unwrap()).collect()
+        let pieces = [
+            "a",
+            " ",
+            "+",
+            "%3A",
+            "&",
+            "#",
+            "?",
+            "=",
+            "/",
+            "..",
+            "\\",
+            "é",
+            "🙂",
+            "label:a=b",
+            "\n",
+        ];
+        (0..rng.usize(..6))
+            .map(|_| rng.choice(pieces).unwrap())
+            .collect()
     }
 
     #[test]
     fn an_address_survives_being_written_and_read() {
-        let key: JobKey = "example.com:p/us-east1/2027-01-02_03-4$&=+".parse().unwrap();
+        let key: JobKey = "example.com:p/us-east1/2027-01-02_03-4$&=+"
+            .parse()
+            .unwrap();
         for seed in 0..500 {
             let rng = &mut Rng::with_seed(seed);
             let mut address = Address {
                 screen: rng
-                    .choice([Screen::Jobs, Screen::Activity, Screen::Pipelines, Screen::Job(key.clone())])
+                    .choice([
+                        Screen::Jobs,
+                        Screen::Activity,
+                        Screen::Pipelines,
+                        Screen::Job(key.clone()),
+                    ])
                     .unwrap(),
-                projects: ProjectId::parse_list(rng.choice(["", "a", "a,example.com:b"]).unwrap()).unwrap(),
+                projects: ProjectId::parse_list(rng.choice(["", "a", "a,example.com:b"]).unwrap())
+                    .unwrap(),
                 ..Address::default()
             };
             if address.screen == Screen::Jobs {
@@ -148,7 +204,10 @@ mod tests {
                     expires_before: time::parse("2030-01-31T09:00:00Z").filter(|_| rng.bool()),
                     only: rng.bool().then(|| vec![key.clone(); rng.usize(..3)]),
                     by_cause: rng.bool(),
-                    sort: list::Sort { column: rng.choice(list::Column::ALL).unwrap(), descending: rng.bool() },
+                    sort: list::Sort {
+                        column: rng.choice(list::Column::ALL).unwrap(),
+                        descending: rng.bool(),
+                    },
                     ..list::Query::default()
                 };
             } else if address.screen == Screen::Pipelines {
@@ -159,26 +218,51 @@ mod tests {
                     is_reversed: rng.bool(),
                 };
             }
-            assert_eq!(Address::parse(address.href().trim_start_matches("./")), address);
+            assert_eq!(
+                Address::parse(address.href().trim_start_matches("./")),
+                address
+            );
         }
     }
 
     #[test]
     fn nonsense_explains_itself() {
-        let nonsense =
-            ["job=a/b", "job=p/r/../../x", "job=p/r/j:snapshot", "job=p/r/%2e%2e", "project=a%2Fb", "state=sleepy"];
-        for text in nonsense.into_iter().chain(["expires=soon", "sort=1", "view=graph", "sort=age&view=pipelines"]) {
+        let nonsense = [
+            "job=a/b",
+            "job=p/r/../../x",
+            "job=p/r/j:snapshot",
+            "job=p/r/%2e%2e",
+            "project=a%2Fb",
+            "state=sleepy",
+        ];
+        for text in nonsense.into_iter().chain([
+            "expires=soon",
+            "sort=1",
+            "view=graph",
+            "sort=age&view=pipelines",
+        ]) {
             assert_eq!(Address::parse(text).complaints.len(), 1, "{text}");
         }
-        let many = (0..101).map(|number| format!("project=p{number}")).join("&");
-        assert_eq!((Address::parse(&many).projects.len(), Address::parse(&many).complaints.len()), (100, 1));
+        let many = (0..101)
+            .map(|number| format!("project=p{number}"))
+            .join("&");
+        assert_eq!(
+            (
+                Address::parse(&many).projects.len(),
+                Address::parse(&many).complaints.len()
+            ),
+            (100, 1)
+        );
     }
 
     #[test]
     fn a_link_that_has_lost_its_jobs_shows_none() {
         for text in ["?project=p&linked=2", "?linked=2#jobs=p/r/a", "?cause=zz"] {
             let address = Address::parse(text);
-            assert!(address.complaints.len() == 1 && address.jobs.only.is_some(), "{text}");
+            assert!(
+                address.complaints.len() == 1 && address.jobs.only.is_some(),
+                "{text}"
+            );
         }
     }
 
@@ -186,11 +270,33 @@ mod tests {
     fn no_address_can_steer_a_call() {
         for seed in 0..500 {
             let rng = &mut Rng::with_seed(seed);
-            let address = Address::parse(&format!("?project=p{}&job=p/r/j{}", odd_text(rng), odd_text(rng)));
-            let job = if let Screen::Job(key) = &address.screen { Some((paths::job(key), 7)) } else { None };
-            for (path, segments) in address.projects.iter().map(|project| (paths::list(project), 4)).chain(job) {
-                assert_eq!(path.split('/').filter(|segment| !segment.starts_with('.')).count(), segments, "{path}");
-                assert!(!path.contains(['?', '#', '\\', ' ']) && !path.contains("%2F"), "{path}");
+            let address = Address::parse(&format!(
+                "?project=p{}&job=p/r/j{}",
+                odd_text(rng),
+                odd_text(rng)
+            ));
+            let job = if let Screen::Job(key) = &address.screen {
+                Some((paths::job(key), 7))
+            } else {
+                None
+            };
+            for (path, segments) in address
+                .projects
+                .iter()
+                .map(|project| (paths::list(project), 4))
+                .chain(job)
+            {
+                assert_eq!(
+                    path.split('/')
+                        .filter(|segment| !segment.starts_with('.'))
+                        .count(),
+                    segments,
+                    "{path}"
+                );
+                assert!(
+                    !path.contains(['?', '#', '\\', ' ']) && !path.contains("%2F"),
+                    "{path}"
+                );
             }
         }
     }

@@ -17,8 +17,13 @@ pub struct Alert {
 impl Model {
     pub fn take_alerts(&mut self) -> Vec<Alert> {
         let events: Vec<Event> = std::iter::from_fn(|| self.console.poll_event()).collect();
-        let wanted = events.iter().filter(|_| self.settings.wants_notifications() && self.can_notify);
-        wanted.filter_map(|event| self.alert(event, &events)).unique_by(|alert| alert.tag.clone()).collect()
+        let wanted = events
+            .iter()
+            .filter(|_| self.settings.wants_notifications() && self.can_notify);
+        wanted
+            .filter_map(|event| self.alert(event, &events))
+            .unique_by(|alert| alert.tag.clone())
+            .collect()
     }
 
     fn alert(&self, event: &Event, together: &[Event]) -> Option<Alert> {
@@ -27,9 +32,13 @@ impl Model {
             Event::PausedItself(key) => {
                 let job = store.find(key)?;
                 let group = job.cause().map(|cause| cause.group);
-                let shares_cause = |other: &&Job| group.is_some() && other.cause().map(|cause| cause.group) == group;
-                let jobs: Vec<&Job> =
-                    console.paused().filter(|other| other.key == *key || shares_cause(other)).collect();
+                let shares_cause = |other: &&Job| {
+                    group.is_some() && other.cause().map(|cause| cause.group) == group
+                };
+                let jobs: Vec<&Job> = console
+                    .paused()
+                    .filter(|other| other.key == *key || shares_cause(other))
+                    .collect();
                 let what = match (group, jobs.len()) {
                     (None, _) => "paused, perhaps on errors",
                     (_, 1) => "paused itself",
@@ -37,7 +46,12 @@ impl Model {
                 };
                 let subject = group.map_or(key.to_string(), String::from);
                 let hour = console.service_now().timestamp() / 3600;
-                self.about(&jobs, what, console.remark(job), format!("paused {subject} {hour}"))
+                self.about(
+                    &jobs,
+                    what,
+                    console.remark(job),
+                    format!("paused {subject} {hour}"),
+                )
             }
             Event::DeadlineNear(_, urgency) => {
                 let jobs: Vec<&Job> = (together.iter())
@@ -47,7 +61,12 @@ impl Model {
                     })
                     .collect();
                 let tag = format!("{} {}", urgency.phrase(), jobs.first()?.key);
-                self.about(&jobs, &format!("may be lost in {}", urgency.phrase()), None, tag)
+                self.about(
+                    &jobs,
+                    &format!("may be lost in {}", urgency.phrase()),
+                    None,
+                    tag,
+                )
             }
             Event::Blind(places) => Alert {
                 title: "Dataflow jobs can't be read".into(),
@@ -60,7 +79,9 @@ impl Model {
                 let keys: Vec<&JobKey> = unsent.iter().map(|(_, entry)| &entry.job).collect();
                 Alert {
                     title: describe_unsent(&unsent),
-                    body: self.next_loss(keys.iter().filter_map(|key| store.find(key))).unwrap_or_default(),
+                    body: self
+                        .next_loss(keys.iter().filter_map(|key| store.find(key)))
+                        .unwrap_or_default(),
                     tag: format!("unsent {run} {}", keys.len()),
                     address: self.address.of_screen(Screen::Jobs),
                 }
@@ -71,12 +92,24 @@ impl Model {
     fn about(&self, jobs: &[&Job], what: &str, why: Option<String>, tag: String) -> Alert {
         let (subject, href) = match jobs {
             [job] => (text::clip(job.name(), 80), links::job_page(&job.key)),
-            _ => {
-                (text::count(jobs.len(), "job"), format!("?{}", links::job_set_ending(jobs.iter().map(|job| &job.key))))
-            }
+            _ => (
+                text::count(jobs.len(), "job"),
+                format!(
+                    "?{}",
+                    links::job_set_ending(jobs.iter().map(|job| &job.key))
+                ),
+            ),
         };
-        let body = why.into_iter().chain(self.next_loss(jobs.iter().copied())).join("\n");
-        Alert { title: format!("{subject} {what}"), body, tag, address: self.address.follow(&href) }
+        let body = why
+            .into_iter()
+            .chain(self.next_loss(jobs.iter().copied()))
+            .join("\n");
+        Alert {
+            title: format!("{subject} {what}"),
+            body,
+            tag,
+            address: self.address.follow(&href),
+        }
     }
 
     fn next_loss<'a>(&self, jobs: impl Iterator<Item = &'a Job> + Clone) -> Option<String> {

@@ -73,7 +73,11 @@ impl List {
             None => [self.first_in_view; 2],
         };
         let old = self.old_neighbours.unwrap_or_default();
-        [0, 1].map(|side| old[side].filter(|job| self.listing.contains(*job)).or(present[side]))
+        [0, 1].map(|side| {
+            old[side]
+                .filter(|job| self.listing.contains(*job))
+                .or(present[side])
+        })
     }
 
     pub fn toggle(&mut self, job: JobId, as_range: bool) {

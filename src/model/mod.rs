@@ -93,7 +93,11 @@ impl Model {
     }
 
     pub fn go_to(&mut self, mut address: Address) {
-        let own = if address.projects.is_empty() { self.own_projects().to_vec() } else { Vec::new() };
+        let own = if address.projects.is_empty() {
+            self.own_projects().to_vec()
+        } else {
+            Vec::new()
+        };
         let also = std::mem::take(&mut address.also);
         address.add_projects(own.into_iter().chain(also));
         if let (true, Screen::Job(key)) = (address.projects.is_empty(), &address.screen) {
@@ -122,29 +126,44 @@ impl Model {
 
     /// Whether the address leads from another screen to the list as it was left.
     pub fn returns_to_jobs(&self, address: &Address) -> bool {
-        self.address.screen != Screen::Jobs && address.screen == Screen::Jobs && address.jobs == self.list_address.jobs
+        self.address.screen != Screen::Jobs
+            && address.screen == Screen::Jobs
+            && address.jobs == self.list_address.jobs
     }
 
     /// Works out the rows of the screen again if they may have changed, and tells whether it did.
     pub fn refresh_screen(&mut self) -> bool {
         let is_outdated = std::mem::take(&mut self.is_outdated);
         match self.address.screen {
-            Screen::Jobs if is_outdated => self.list.replace(self.console.listing(&self.address.jobs)),
-            Screen::Pipelines if is_outdated => self.pipelines = self.console.pipelines(&self.address.pipelines),
+            Screen::Jobs if is_outdated => {
+                self.list.replace(self.console.listing(&self.address.jobs))
+            }
+            Screen::Pipelines if is_outdated => {
+                self.pipelines = self.console.pipelines(&self.address.pipelines)
+            }
             _ => return false,
         }
         true
     }
 
     pub fn set_rows_in_view(&mut self, rows: &[Item]) {
-        let (jobs, mut ids) = (self.console.store().jobs(), rows.iter().filter_map(|row| row.job()));
-        let keys = ids.clone().filter_map(|id| Some(jobs.get(id)?.key.clone())).collect();
+        let (jobs, mut ids) = (
+            self.console.store().jobs(),
+            rows.iter().filter_map(|row| row.job()),
+        );
+        let keys = ids
+            .clone()
+            .filter_map(|id| Some(jobs.get(id)?.key.clone()))
+            .collect();
         self.console.set_rows_in_view(keys);
         self.list.first_in_view = ids.next();
     }
 
     pub fn selected_jobs(&self) -> impl Iterator<Item = &Job> {
-        self.list.selection.jobs(&self.list.listing).filter_map(|id| self.console.store().jobs().get(id))
+        self.list
+            .selection
+            .jobs(&self.list.listing)
+            .filter_map(|id| self.console.store().jobs().get(id))
     }
 
     pub fn propose(&mut self, action: Action, jobs: Vec<JobKey>) {
@@ -155,14 +174,22 @@ impl Model {
     pub fn propose_found(&mut self, action: Action, jobs: Vec<JobKey>) {
         let is_unexplained = |job: &Job| job.diagnosis().is_none();
         let may_lack_some = self.list.listing.lacks_live_jobs
-            || !self.console.freshness(self.console.projects()).has_all_paused
-            || (action == Action::Resume && self.console.paused().any(is_unexplained) && !self.plan_is_for_selection);
+            || !self
+                .console
+                .freshness(self.console.projects())
+                .has_all_paused
+            || (action == Action::Resume
+                && self.console.paused().any(is_unexplained)
+                && !self.plan_is_for_selection);
         self.console.propose(action, jobs).may_be_incomplete = may_lack_some;
     }
 
     pub fn propose_for_selection(&mut self, action: Action) {
         self.plan_is_for_selection = true;
-        self.propose_found(action, self.selected_jobs().map(|job| job.key.clone()).collect());
+        self.propose_found(
+            action,
+            self.selected_jobs().map(|job| job.key.clone()).collect(),
+        );
     }
 
     pub fn dismiss_plan(&mut self) {
@@ -178,7 +205,8 @@ impl Model {
             self.list.selection = Selection::default();
         }
         self.list.keep_place();
-        self.docked.retain(|id| !self.console.runs().get(*id).is_none_or(Run::has_ended));
+        self.docked
+            .retain(|id| !self.console.runs().get(*id).is_none_or(Run::has_ended));
         self.dock_new_runs();
     }
 
@@ -206,7 +234,8 @@ impl Model {
 
     pub fn title(&self) -> String {
         let projects = self.console.projects();
-        let is_current = !self.console.freshness(projects).is_stale && self.console.notices(projects).is_empty();
+        let is_current =
+            !self.console.freshness(projects).is_stale && self.console.notices(projects).is_empty();
         let warning = match (self.console.paused().count(), is_current) {
             (0, true) => String::new(),
             (0, false) => "(not current) ".into(),
@@ -223,7 +252,11 @@ impl Model {
     }
 
     pub fn zone(&self) -> Zone {
-        if self.settings.uses_utc() { Zone::Utc } else { Zone::Local }
+        if self.settings.uses_utc() {
+            Zone::Utc
+        } else {
+            Zone::Local
+        }
     }
 
     /// For a time by the service's clock.

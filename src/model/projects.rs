@@ -13,7 +13,11 @@ impl Model {
 
     /// The user's own projects that the address leaves out.
     pub fn hidden_projects(&self) -> Vec<ProjectId> {
-        self.own_projects().iter().filter(|project| !self.address.projects.contains(project)).cloned().collect()
+        self.own_projects()
+            .iter()
+            .filter(|project| !self.address.projects.contains(project))
+            .cloned()
+            .collect()
     }
 
     /// Gives the address to go to.
@@ -24,20 +28,37 @@ impl Model {
             ProjectId::check_count(all.len()).map(|()| all)
         };
         let shown = with_added(&self.address.projects)?;
-        self.settings.set_projects(with_added(&self.projects_to_save())?);
+        self.settings
+            .set_projects(with_added(&self.projects_to_save())?);
         Ok(self.address.with(|address| address.projects = shown))
     }
 
     /// Gives the address to go to.
     pub fn remove_project(&mut self, removed: &ProjectId) -> Address {
-        self.settings.set_projects(self.projects_to_save().into_iter().filter(|project| project != removed).collect());
-        self.address.with(|address| address.projects.retain(|project| project != removed))
+        self.settings.set_projects(
+            self.projects_to_save()
+                .into_iter()
+                .filter(|project| project != removed)
+                .collect(),
+        );
+        self.address
+            .with(|address| address.projects.retain(|project| project != removed))
     }
 
     /// The first change saves all that is in sight. Later, the projects of a link stay the link's.
     fn projects_to_save(&self) -> Vec<ProjectId> {
-        let in_sight = || self.config.projects.iter().chain(&self.address.projects).unique().cloned().collect();
-        self.settings.projects().map_or_else(in_sight, <[_]>::to_vec)
+        let in_sight = || {
+            self.config
+                .projects
+                .iter()
+                .chain(&self.address.projects)
+                .unique()
+                .cloned()
+                .collect()
+        };
+        self.settings
+            .projects()
+            .map_or_else(in_sight, <[_]>::to_vec)
     }
 }
 
@@ -48,7 +69,11 @@ mod tests {
     use super::*;
 
     fn opened(saved: &str, address: &str) -> Model {
-        let mut model = Model::new(Config::parse(r#"{"projects": ["default"]}"#), Time::default(), 0);
+        let mut model = Model::new(
+            Config::parse(r#"{"projects": ["default"]}"#),
+            Time::default(),
+            0,
+        );
         model.restore("projects", &format!(r#"{{"version":1,"data":{saved}}}"#));
         model.go_to(Address::parse(address));
         model
@@ -60,7 +85,10 @@ mod tests {
 
     #[test]
     fn the_address_that_serve_prints_shows_its_projects_beside_the_saved_ones() {
-        assert_eq!(names(&opened(r#"["a","b"]"#, "?also=b,c").address.projects), "a,b,c");
+        assert_eq!(
+            names(&opened(r#"["a","b"]"#, "?also=b,c").address.projects),
+            "a,b,c"
+        );
         assert_eq!(names(&opened("damaged", "").address.projects), "default");
     }
 
@@ -68,10 +96,16 @@ mod tests {
     fn changes_made_on_a_colleagues_link_or_in_a_second_tab_keep_every_saved_project() {
         let mut model = opened(r#"["a"]"#, "?project=theirs&project=other");
         assert_eq!(
-            (names(&model.address.projects), names(&model.hidden_projects())),
+            (
+                names(&model.address.projects),
+                names(&model.hidden_projects())
+            ),
             ("theirs,other".into(), "a".into())
         );
-        model.restore("projects", r#"{"version":1,"data":["a","from-second-tab"]}"#);
+        model.restore(
+            "projects",
+            r#"{"version":1,"data":["a","from-second-tab"]}"#,
+        );
         let address = model.add_projects("New").unwrap();
         model.go_to(address);
         let address = model.remove_project(&"other".parse().unwrap());
@@ -83,8 +117,18 @@ mod tests {
     fn a_mistake_or_one_project_too_many_changes_nothing() {
         let mut model = opened(r#"["a"]"#, "");
         let hundred = (0..100).map(|number| format!("p{number}")).join(",");
-        assert!(model.add_projects("My Shop Project").unwrap_err().contains("looks like a project's name"));
-        assert!(model.add_projects(&hundred).unwrap_err().contains("at most 100"));
+        assert!(
+            model
+                .add_projects("My Shop Project")
+                .unwrap_err()
+                .contains("looks like a project's name")
+        );
+        assert!(
+            model
+                .add_projects(&hundred)
+                .unwrap_err()
+                .contains("at most 100")
+        );
         assert_eq!(model.take_writes(), []);
     }
 }

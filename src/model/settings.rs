@@ -24,7 +24,9 @@ impl Settings {
         match key {
             PROJECTS => self.projects = record::open(record).or(self.projects.take()),
             UTC => self.uses_utc = record::open(record).unwrap_or(self.uses_utc),
-            NOTIFICATIONS => self.wants_notifications = record::open(record).unwrap_or(self.wants_notifications),
+            NOTIFICATIONS => {
+                self.wants_notifications = record::open(record).unwrap_or(self.wants_notifications)
+            }
             _ => {}
         }
     }
@@ -66,7 +68,10 @@ mod tests {
     use super::*;
 
     const VERSION_1: [(&str, &str); 3] = [
-        ("projects", r#"{"version":1,"data":["shop","example.com:old"]}"#),
+        (
+            "projects",
+            r#"{"version":1,"data":["shop","example.com:old"]}"#,
+        ),
         ("utc", r#"{"version":1,"data":true}"#),
         ("notifications", r#"{"version":1,"data":true}"#),
     ];
@@ -74,12 +79,19 @@ mod tests {
     #[test]
     fn records_of_version_1_open_whole_and_are_written_alike() {
         let mut settings = Settings::default();
-        VERSION_1.iter().for_each(|(key, record)| settings.restore(key, record));
-        VERSION_1.iter().for_each(|(key, _)| settings.restore(key, r#"{"version":2,"data":false}"#));
+        VERSION_1
+            .iter()
+            .for_each(|(key, record)| settings.restore(key, record));
+        VERSION_1
+            .iter()
+            .for_each(|(key, _)| settings.restore(key, r#"{"version":2,"data":false}"#));
         settings.set_projects(settings.projects().unwrap().to_vec());
         settings.set_utc(settings.uses_utc());
         settings.set_notifications(settings.wants_notifications());
-        let written = VERSION_1.map(|(key, record)| Write { key: key.into(), value: Some(record.into()) });
+        let written = VERSION_1.map(|(key, record)| Write {
+            key: key.into(),
+            value: Some(record.into()),
+        });
         assert_eq!(settings.take_writes(), written);
     }
 }

@@ -30,7 +30,10 @@ impl Zone {
     /// `None` for a time that the clocks skip.
     pub fn instant(self, wall: NaiveDateTime) -> Option<Time> {
         match self {
-            Self::Local => wall.and_local_timezone(Local).earliest().map(|time| time.to_utc()),
+            Self::Local => wall
+                .and_local_timezone(Local)
+                .earliest()
+                .map(|time| time.to_utc()),
             Self::Utc => Some(wall.and_utc()),
         }
     }
@@ -42,7 +45,11 @@ impl Zone {
     pub fn moment(self, time: Time, now: Time) -> Moment {
         let spoken = text::spoken_time(self.at(time), self.at(now));
         Moment {
-            spoken: if self == Self::Utc { spoken.replacen(' ', " UTC ", 1) } else { spoken },
+            spoken: if self == Self::Utc {
+                spoken.replacen(' ', " UTC ", 1)
+            } else {
+                spoken
+            },
             exact: self.exact(time),
         }
     }
@@ -52,11 +59,17 @@ impl Zone {
         let days = || self.at(now).date_naive().iter_days().take(9);
         let morning_of = |weekday: Option<Weekday>| {
             let days = days().filter(|day| weekday.is_none_or(|weekday| day.weekday() == weekday));
-            days.filter_map(|day| self.instant(day.and_time(MORNING))).find(|morning| *morning > now)
+            days.filter_map(|day| self.instant(day.and_time(MORNING)))
+                .find(|morning| *morning > now)
         };
         [
             ("Tonight", morning_of(None)),
-            ("Tomorrow", days().nth(1).and_then(|day| self.instant(day.and_time(END_OF_DAY)))),
+            (
+                "Tomorrow",
+                days()
+                    .nth(1)
+                    .and_then(|day| self.instant(day.and_time(END_OF_DAY))),
+            ),
             ("Monday", morning_of(Some(Weekday::Mon))),
         ]
     }
@@ -70,10 +83,22 @@ mod tests {
     fn tonight_ends_at_the_next_morning_and_monday_is_never_in_the_past() {
         let spoken = |now: &str| {
             let now = now.parse().unwrap();
-            Zone::Utc.absences(now).map(|(_, end)| Zone::Utc.moment(end.unwrap(), now).spoken)
+            Zone::Utc
+                .absences(now)
+                .map(|(_, end)| Zone::Utc.moment(end.unwrap(), now).spoken)
         };
-        assert_eq!(spoken("2027-01-01T17:00:00Z"), ["09:00 UTC tomorrow", "23:59 UTC tomorrow", "09:00 UTC on Monday"]);
-        assert_eq!(spoken("2027-01-04T02:00:00Z"), ["09:00 UTC today", "23:59 UTC tomorrow", "09:00 UTC today"]);
+        assert_eq!(
+            spoken("2027-01-01T17:00:00Z"),
+            [
+                "09:00 UTC tomorrow",
+                "23:59 UTC tomorrow",
+                "09:00 UTC on Monday"
+            ]
+        );
+        assert_eq!(
+            spoken("2027-01-04T02:00:00Z"),
+            ["09:00 UTC today", "23:59 UTC tomorrow", "09:00 UTC today"]
+        );
         assert_eq!(spoken("2027-01-04T09:00:00Z")[2], "09:00 UTC on 11 Jan");
     }
 }

@@ -15,10 +15,16 @@ const KEYS: &[(&str, &str)] = &[
 ];
 
 const SEARCHES: &[(&str, &str)] = &[
-    ("orders europe", "Words in the name, id, region, project, cause or accelerator"),
+    (
+        "orders europe",
+        "Words in the name, id, region, project, cause or accelerator",
+    ),
     ("cause:pricing-db", "Words in the cause only"),
     ("label:priority=low", "A label, with or without its value"),
-    ("region:europe project:shop", "A region or its first part; a whole project id"),
+    (
+        "region:europe project:shop",
+        "A region or its first part; a whole project id",
+    ),
     ("state:paused", "A state, or live or ended"),
 ];
 
@@ -47,7 +53,10 @@ pub fn Help() -> impl IntoView {
 }
 
 #[component]
-fn Glossary(title: &'static str, entries: &'static [(&'static str, &'static str)]) -> impl IntoView {
+fn Glossary(
+    title: &'static str,
+    entries: &'static [(&'static str, &'static str)],
+) -> impl IntoView {
     view! {
         <h3>{title}</h3>
         <dl>

@@ -7,9 +7,14 @@ use super::widgets::{Select, Snippet};
 
 #[component]
 pub fn LaunchFlag(launcher: Option<Launcher>) -> impl IntoView {
-    let first = Launcher::ALL.iter().position(|other| Some(*other) == launcher).unwrap_or_default();
+    let first = Launcher::ALL
+        .iter()
+        .position(|other| Some(*other) == launcher)
+        .unwrap_or_default();
     let (chosen, duration) = (RwSignal::new(first), RwSignal::new(String::new()));
-    let launchers = Launcher::ALL.map(|launcher| launcher.label().into()).to_vec();
+    let launchers = Launcher::ALL
+        .map(|launcher| launcher.label().into())
+        .to_vec();
 
     view! {
         <div class="fields">

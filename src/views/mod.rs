@@ -29,7 +29,12 @@ use crate::{app::use_app, model::Screen};
 #[component]
 pub fn Shell() -> impl IntoView {
     let app = use_app();
-    let screen = app.select(|model| (model.address.screen.clone(), model.address.projects.is_empty()));
+    let screen = app.select(|model| {
+        (
+            model.address.screen.clone(),
+            model.address.projects.is_empty(),
+        )
+    });
     keys::on_shortcut("?", move |_| app.update(|model| model.is_help_open = true));
 
     view! {

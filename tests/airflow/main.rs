@@ -9,22 +9,35 @@ use tempfile::TempDir;
 #[tokio::test]
 async fn only_the_template_trigger_and_the_sensors_wait_through_a_pause() {
     let waiters = ["hook", "template", "beam", "sensor"];
-    let held = |waiter| [State::Pausing, State::Paused].map(|state| (format!("{waiter}-{state:?}"), state));
+    let held = |waiter| {
+        [State::Pausing, State::Paused].map(|state| (format!("{waiter}-{state:?}"), state))
+    };
     let jobs: Vec<(String, State)> = waiters.into_iter().flat_map(held).collect();
     let mut service = simulator([Job::paused("killed")]);
     service.settings.transition = TimeDelta::hours(1);
-    jobs.iter().for_each(|(id, state)| service.add(Job::running(id).in_state(*state, TimeDelta::zero())));
+    jobs.iter()
+        .for_each(|(id, state)| service.add(Job::running(id).in_state(*state, TimeDelta::zero())));
     let (service, home) = (start_service(service).await, TempDir::new().unwrap());
 
     let mut script = python("airflow", "tests/airflow/waiters.py", &service);
-    script.arg(service.address.to_string()).args(jobs.iter().map(|(id, _)| id)).env("AIRFLOW_HOME", home.path());
-    script.env("AIRFLOW_CONN_GOOGLE_CLOUD_DEFAULT", r#"{"conn_type": "google_cloud_platform"}"#);
+    script
+        .arg(service.address.to_string())
+        .args(jobs.iter().map(|(id, _)| id))
+        .env("AIRFLOW_HOME", home.path());
+    script.env(
+        "AIRFLOW_CONN_GOOGLE_CLOUD_DEFAULT",
+        r#"{"conn_type": "google_cloud_platform"}"#,
+    );
     let output = tokio::spawn(output_of(script));
     // A job finishes once its waiter has seen it held three times.
     until("every wait has ended", || {
         let mut service = service.lock();
         for (id, state) in &jobs {
-            let reads = service.calls.iter().filter(|(call, _)| call.target.contains(id)).count();
+            let reads = service
+                .calls
+                .iter()
+                .filter(|(call, _)| call.target.contains(id))
+                .count();
             if reads >= 3 && service.job(id).state == *state {
                 service.happen(id, Event::Becomes(State::Done));
             }
@@ -33,7 +46,14 @@ async fn only_the_template_trigger_and_the_sensors_wait_through_a_pause() {
     })
     .await;
 
-    let seen: Value = output.await.unwrap().lines().last().unwrap().parse().unwrap();
+    let seen: Value = output
+        .await
+        .unwrap()
+        .lines()
+        .last()
+        .unwrap()
+        .parse()
+        .unwrap();
     println!("{seen:#}");
     for (id, _) in &jobs {
         let expected = match id.split_once('-').unwrap().0 {
@@ -41,7 +61,11 @@ async fn only_the_template_trigger_and_the_sensors_wait_through_a_pause() {
             "beam" => "error: 'name'",
             _ => "success",
         };
-        assert!(seen[id].as_str().unwrap().contains(expected), "{id}: {}", seen[id]);
+        assert!(
+            seen[id].as_str().unwrap().contains(expected),
+            "{id}: {}",
+            seen[id]
+        );
     }
     let updates = service.lock().updates();
     assert!(

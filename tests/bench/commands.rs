@@ -11,7 +11,12 @@ use tempfile::TempDir;
 pub async fn time(command: Command, exit_code: i32) -> f64 {
     let start = Instant::now();
     let output = run(command).await;
-    assert_eq!(output.status.code(), Some(exit_code), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_eq!(
+        output.status.code(),
+        Some(exit_code),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     start.elapsed().as_secs_f64() * 1000.0
 }
 
@@ -24,7 +29,11 @@ pub async fn time_gcloud(endpoint: String, project: String, words: String) -> f6
 
 /// Also gives the most memory that it was seen to hold.
 pub async fn time_with_memory(mut command: Command, exit_code: i32) -> (f64, f64) {
-    let (start, mut child, mut most) = (Instant::now(), command.stdout(Stdio::null()).spawn().unwrap(), 0.0);
+    let (start, mut child, mut most) = (
+        Instant::now(),
+        command.stdout(Stdio::null()).spawn().unwrap(),
+        0.0,
+    );
     while child.try_wait().unwrap().is_none() {
         most = resident_megabytes(child.id()).max(most);
         tokio::time::sleep(Duration::from_millis(100)).await;
@@ -34,6 +43,16 @@ pub async fn time_with_memory(mut command: Command, exit_code: i32) -> (f64, f64
 }
 
 pub fn resident_megabytes(process: u32) -> f64 {
-    let kibibytes = Command::new("ps").args(["-o", "rss=", "-p", &process.to_string()]).output().unwrap().stdout;
-    String::from_utf8(kibibytes).unwrap().trim().parse::<f64>().unwrap() * 1024.0 / 1e6
+    let kibibytes = Command::new("ps")
+        .args(["-o", "rss=", "-p", &process.to_string()])
+        .output()
+        .unwrap()
+        .stdout;
+    String::from_utf8(kibibytes)
+        .unwrap()
+        .trim()
+        .parse::<f64>()
+        .unwrap()
+        * 1024.0
+        / 1e6
 }

@@ -9,7 +9,12 @@ use crate::{probe, report, service};
 
 pub async fn run(seed: u64) {
     let app = probe::launch(service(10_000, 100, seed)).await;
-    probe::load_until(&app, &format!("{}?project=project-1", app.base), &probe::lists(10_000)).await;
+    probe::load_until(
+        &app,
+        &format!("{}?project=project-1", app.base),
+        &probe::lists(10_000),
+    )
+    .await;
     app.page().lacks("Reading").await;
     let visible = calls_in_a_minute(&app).await;
 
@@ -24,14 +29,22 @@ pub async fn run(seed: u64) {
     for (id, _) in &running[..3] {
         slowest = slowest.max(time_to_see_pause(&app, id).await);
     }
-    report("A change reaches the screen, at worst", format!("{:.1} s", slowest / 1000.0), "15 s");
+    report(
+        "A change reaches the screen, at worst",
+        format!("{:.1} s", slowest / 1000.0),
+        "15 s",
+    );
 
     let (id, name) = &running[3];
     app.service().settings.transition = chrono::TimeDelta::hours(1);
     app.page().fill("Search jobs", name).await;
     app.act(app.row(name), "Pause").await;
     app.row(name).shows("Pausing").await;
-    report("The same for a job just acted on", format!("{:.1} s", time_to_see_pause(&app, id).await / 1000.0), "2 s");
+    report(
+        "The same for a job just acted on",
+        format!("{:.1} s", time_to_see_pause(&app, id).await / 1000.0),
+        "2 s",
+    );
 
     app.eval(
         "(Object.defineProperty(document, 'hidden', {value: true}), dispatchEvent(new Event('visibilitychange')))",

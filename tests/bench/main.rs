@@ -21,9 +21,13 @@ const RUNS: usize = 5;
 
 #[tokio::main]
 async fn main() {
-    let seed =
-        std::env::var("SEED").map_or(Utc::now().timestamp() as u64, |seed| seed.parse().expect("SEED is a number"));
-    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let seed = std::env::var("SEED").map_or(Utc::now().timestamp() as u64, |seed| {
+        seed.parse().expect("SEED is a number")
+    });
+    let wanted: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
     let is_wanted = |part: &str| wanted.is_empty() || wanted.iter().any(|word| word == part);
     println!(
         "Seed {seed}, {} cores\n\n| What | Console | Peer | Ratio | Target |\n|---|---|---|---|---|",
@@ -68,7 +72,10 @@ fn service(jobs: usize, latency_ms: i64, seed: u64) -> Simulator {
 
 /// `project-1,project-2,…`
 fn project_ids(count: usize) -> String {
-    (1..=count).map(|number| format!("project-{number}")).collect::<Vec<_>>().join(",")
+    (1..=count)
+        .map(|number| format!("project-{number}"))
+        .collect::<Vec<_>>()
+        .join(",")
 }
 
 fn median(mut samples: Vec<f64>) -> f64 {
@@ -89,5 +96,8 @@ fn report(what: &str, figure: String, target: &str) {
 }
 
 fn compare(what: &str, unit: &str, ours: f64, (peer, theirs): (&str, f64), target: &str) {
-    println!("| {what} | {ours:.0} {unit} | {peer}: {theirs:.0} {unit} | {:.1}x | {target} |", theirs / ours);
+    println!(
+        "| {what} | {ours:.0} {unit} | {peer}: {theirs:.0} {unit} | {:.1}x | {target} |",
+        theirs / ours
+    );
 }

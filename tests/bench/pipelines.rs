@@ -14,6 +14,14 @@ pub async fn run(seed: u64) {
     let is_whole = "!text('h1').includes('at least') && !text('.caveats').includes('Read')";
     let figures = probe::number(&app, &format!("paintedWhen(() => {is_whole})")).await;
     let lists = first_lists(&app.service()).into_iter().fold(0.0, f64::max);
-    report("Pipelines: every row, after the slowest list", format!("{:.0} ms", rows - lists), "1 s");
-    report("Pipelines: every figure, after the rows", format!("{:.1} s", (figures - rows) / 1000.0), "40 s");
+    report(
+        "Pipelines: every row, after the slowest list",
+        format!("{:.0} ms", rows - lists),
+        "1 s",
+    );
+    report(
+        "Pipelines: every figure, after the rows",
+        format!("{:.1} s", (figures - rows) / 1000.0),
+        "40 s",
+    );
 }

@@ -7,7 +7,10 @@ use harness::{App, Browser, Setup, eventually_within};
 use serde_json::json;
 
 pub fn setup(script: &str) -> Setup {
-    Setup { script: Some(format!("{}\n{script}", include_str!("probe.js"))), ..Setup::default() }
+    Setup {
+        script: Some(format!("{}\n{script}", include_str!("probe.js"))),
+        ..Setup::default()
+    }
 }
 
 /// A browser that is let in to `serve` but has read no job yet.
@@ -21,19 +24,31 @@ pub async fn launch(service: Simulator) -> App {
 pub async fn load_until(browser: &Browser, url: &str, condition: &str) -> f64 {
     browser.goto("about:blank").await;
     let source = format!("window.reached = paintedWhen(() => {condition})");
-    let script = browser.devtools("Page.addScriptToEvaluateOnNewDocument", json!({"source": source})).await;
-    browser.devtools("Network.clearBrowserCache", json!({})).await;
+    let script = browser
+        .devtools(
+            "Page.addScriptToEvaluateOnNewDocument",
+            json!({"source": source}),
+        )
+        .await;
+    browser
+        .devtools("Network.clearBrowserCache", json!({}))
+        .await;
     browser.goto(url).await;
     let time = number(browser, "reached").await;
-    browser.devtools("Page.removeScriptToEvaluateOnNewDocument", script).await;
+    browser
+        .devtools("Page.removeScriptToEvaluateOnNewDocument", script)
+        .await;
     time
 }
 
 /// Waits for a promise in the page.
 pub async fn number(browser: &Browser, expression: &str) -> f64 {
     eventually_within(Duration::from_secs(120), async || {
-        let value =
-            browser.client.execute(&format!("return {expression}"), vec![]).await.map_err(|error| error.to_string())?;
+        let value = browser
+            .client
+            .execute(&format!("return {expression}"), vec![])
+            .await
+            .map_err(|error| error.to_string())?;
         value.as_f64().ok_or(format!("{expression} is {value}"))
     })
     .await
@@ -41,5 +56,8 @@ pub async fn number(browser: &Browser, expression: &str) -> f64 {
 
 /// The condition that the list has been read to its end.
 pub fn lists(jobs: usize) -> String {
-    format!("text('.tabs a') == 'All {}'", dataflow_console_core::text::number(jobs))
+    format!(
+        "text('.tabs a') == 'All {}'",
+        dataflow_console_core::text::number(jobs)
+    )
 }

@@ -25,20 +25,32 @@ pub async fn run(seed: u64) {
     for (projects, jobs) in SIZES {
         columns.push(measure(projects, jobs, seed).await);
     }
-    println!("\n| Milliseconds | 10 jobs | 1,000 | 100,000 | 50 projects of 1,000 |\n|---|---|---|---|---|");
+    println!(
+        "\n| Milliseconds | 10 jobs | 1,000 | 100,000 | 50 projects of 1,000 |\n|---|---|---|---|---|"
+    );
     for (index, feature) in FEATURES.iter().enumerate() {
         println!(
             "| {feature} | {} |",
-            columns.iter().map(|column| format!("{:.0}", column[index])).collect::<Vec<_>>().join(" | ")
+            columns
+                .iter()
+                .map(|column| format!("{:.0}", column[index]))
+                .collect::<Vec<_>>()
+                .join(" | ")
         );
     }
 }
 
 /// One job in a hundred is paused and as many run, or two of each at the least.
 fn service(projects: usize, jobs: usize, seed: u64) -> Simulator {
-    let (mut service, mut rng, live) =
-        (Simulator::new(Utc::now()), fastrand::Rng::with_seed(seed), (jobs / 100).max(2));
-    (service.settings.keeps_calls, service.settings.reads_per_minute) = (false, usize::MAX);
+    let (mut service, mut rng, live) = (
+        Simulator::new(Utc::now()),
+        fastrand::Rng::with_seed(seed),
+        (jobs / 100).max(2),
+    );
+    (
+        service.settings.keeps_calls,
+        service.settings.reads_per_minute,
+    ) = (false, usize::MAX);
     for project in (1..=projects).map(|number| format!("project-{number}")) {
         scenario::add_live(&mut service, &project, live, live, &mut rng);
         scenario::add_history(&mut service, &project, jobs - 2 * live, &mut rng);
@@ -50,15 +62,20 @@ async fn measure(projects: usize, jobs: usize, seed: u64) -> [f64; FEATURES.len(
     let app = probe::launch(service(projects, jobs, seed)).await;
     let ids = project_ids(projects);
     let url = format!("{}?project={ids}", app.base);
-    let first =
-        median_of(RUNS, async || probe::load_until(&app, &url, "document.querySelector('tbody a[href*=job]')").await)
-            .await;
+    let first = median_of(RUNS, async || {
+        probe::load_until(&app, &url, "document.querySelector('tbody a[href*=job]')").await
+    })
+    .await;
     // Paused jobs are read before the history, so the list is whole only after them.
-    let whole = format!("{} && !text('tbody').includes('Reading its messages')", probe::lists(projects * jobs));
+    let whole = format!(
+        "{} && !text('tbody').includes('Reading its messages')",
+        probe::lists(projects * jobs)
+    );
     let all = median_of(RUNS, async || probe::load_until(&app, &url, &whole).await).await;
 
     let group = repeat(&app, "go('&group=cause')", "true", "go('')").await;
-    app.eval("timeToPaint(() => control('Select all').click())").await;
+    app.eval("timeToPaint(() => control('Select all').click())")
+        .await;
     let plan = repeat(
         &app,
         "[...document.querySelectorAll('[role=toolbar] button')].find(button => button.textContent == 'Resume').click()",
@@ -67,29 +84,53 @@ async fn measure(projects: usize, jobs: usize, seed: u64) -> [f64; FEATURES.len(
     )
     .await;
     let open = "document.querySelector('tbody a').click()";
-    let job = repeat(&app, open, "text('section.cause pre')", "document.querySelector('a.back').click()").await;
+    let job = repeat(
+        &app,
+        open,
+        "text('section.cause pre')",
+        "document.querySelector('a.back').click()",
+    )
+    .await;
 
-    let id = app.eval("document.querySelector('tbody a').href.split('/').pop()").await;
+    let id = app
+        .eval("document.querySelector('tbody a').href.split('/').pop()")
+        .await;
     let time = app.service().now() - TimeDelta::minutes(5);
     let note = |number| dataflow_simulator::Message {
         time: time + TimeDelta::milliseconds(number as i64),
         importance: "BASIC",
         text: format!("Finished operation {number} of the pipeline."),
     };
-    app.service().job_mut(id.as_str().unwrap()).messages.extend((1..=jobs).map(note));
+    app.service()
+        .job_mut(id.as_str().unwrap())
+        .messages
+        .extend((1..=jobs).map(note));
     let last = format!("text('.messages').includes('operation {jobs} ')");
-    let messages = repeat(&app, open, &last, "document.querySelector('a.back').click()").await;
+    let messages = repeat(
+        &app,
+        open,
+        &last,
+        "document.querySelector('a.back').click()",
+    )
+    .await;
     probe::number(&app, &format!("timeToPaint(() => {open}, () => {last})")).await;
     let search = repeat(&app, "type('operation 7')", "true", "type('')").await;
     app.goto("about:blank").await;
     let words = format!("check --project {ids}");
-    let check = median_of(RUNS, async || commands::time(app.backend.command(&words), 1).await).await;
+    let check = median_of(RUNS, async || {
+        commands::time(app.backend.command(&words), 1).await
+    })
+    .await;
     [first, all, group, plan, job, messages, search, check]
 }
 
 async fn repeat(app: &App, action: &str, condition: &str, undo: &str) -> f64 {
     median_of(RUNS, async || {
-        let time = probe::number(app, &format!("timeToPaint(() => {action}, () => {condition})")).await;
+        let time = probe::number(
+            app,
+            &format!("timeToPaint(() => {action}, () => {condition})"),
+        )
+        .await;
         app.eval(&format!("timeToPaint(() => {undo})")).await;
         time
     })

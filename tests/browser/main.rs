@@ -30,7 +30,10 @@ mod prelude {
         "{ const now = Date.now; window.ahead = 0; Date.now = () => now() + window.ahead; }";
 
     pub fn with_script(script: &str) -> Setup {
-        Setup { script: Some(script.into()), ..Setup::default() }
+        Setup {
+            script: Some(script.into()),
+            ..Setup::default()
+        }
     }
 
     pub fn sorted(mut updates: Vec<String>) -> Vec<String> {
@@ -40,6 +43,8 @@ mod prelude {
 
     /// `job-00`, `job-01`, … in that order in the list.
     pub fn numbered(count: i64, make: fn(&str) -> Job) -> Vec<Job> {
-        (0..count).map(|number| make(&format!("{number:02}")).aged(TimeDelta::minutes(60 + number))).collect()
+        (0..count)
+            .map(|number| make(&format!("{number:02}")).aged(TimeDelta::minutes(60 + number)))
+            .collect()
     }
 }

@@ -6,11 +6,20 @@ const FITS: &str = "document.documentElement.scrollWidth <= innerWidth";
 
 #[tokio::test]
 async fn markup_right_to_left_text_emoji_and_a_megabyte_stay_text_and_keep_the_layout() {
-    let odd = format!("<img src=x onerror=alert(1)>\"'\u{202e}שלום🙂{}", "W".repeat(1_000_000));
-    let job = Job::paused("j1").named(&odd).labelled(&odd, &odd).after_failing(&format!("a.BadException: {odd}"));
+    let odd = format!(
+        "<img src=x onerror=alert(1)>\"'\u{202e}שלום🙂{}",
+        "W".repeat(1_000_000)
+    );
+    let job = Job::paused("j1")
+        .named(&odd)
+        .labelled(&odd, &odd)
+        .after_failing(&format!("a.BadException: {odd}"));
     let app = App::with([job]).await;
-    app.row("BadException").shows("<img src=x onerror=alert(1)>").await;
-    app.expect("document.querySelector('tbody tr').offsetHeight", 48).await;
+    app.row("BadException")
+        .shows("<img src=x onerror=alert(1)>")
+        .await;
+    app.expect("document.querySelector('tbody tr').offsetHeight", 48)
+        .await;
     app.expect(FITS, true).await;
 
     app.row("BadException").click("<img").await;
@@ -24,9 +33,11 @@ async fn markup_right_to_left_text_emoji_and_a_megabyte_stay_text_and_keep_the_l
 
 #[tokio::test]
 async fn nonsense_in_the_address_explains_itself_and_steers_no_call() {
-    let app =
-        App::open(simulator([Job::running("j1")]), "?project=demo&project=a/../b&job=demo/r/..%2F..%2Fx&state=sleepy")
-            .await;
+    let app = App::open(
+        simulator([Job::running("j1")]),
+        "?project=demo&project=a/../b&job=demo/r/..%2F..%2Fx&state=sleepy",
+    )
+    .await;
     app.page()
         .shows("“a/../b” is not a project id")
         .await
@@ -37,12 +48,23 @@ async fn nonsense_in_the_address_explains_itself_and_steers_no_call() {
     app.expect_rows(&["job-j1"]).await;
     app.row("job-j1").offers(&["Pause"]).await;
     let is_expected = |target: &str| {
-        target.contains("/projects/demo/jobs:") || target.contains("/jobs/j1") || target.starts_with("/storage/")
+        target.contains("/projects/demo/jobs:")
+            || target.contains("/jobs/j1")
+            || target.starts_with("/storage/")
     };
-    assert!(app.service().calls.iter().all(|(call, _)| is_expected(&call.target)));
+    assert!(
+        app.service()
+            .calls
+            .iter()
+            .all(|(call, _)| is_expected(&call.target))
+    );
 
     app.visit("?job=demo/us-east1/j1").await;
-    app.page().shows("This job could not be read. Not found").await.shows("Check the spelling and the region").await;
+    app.page()
+        .shows("This job could not be read. Not found")
+        .await
+        .shows("Check the spelling and the region")
+        .await;
 }
 
 #[tokio::test]
@@ -52,7 +74,10 @@ async fn damaged_storage_does_not_stop_the_page() {
         simulator([Job::running("j1")]),
         "",
         &[],
-        Setup { script: Some(script.into()), ..Setup::default() },
+        Setup {
+            script: Some(script.into()),
+            ..Setup::default()
+        },
     )
     .await;
     app.page().fill("Project id", "demo\n").await;
@@ -68,7 +93,10 @@ async fn the_console_works_with_storage_blocked_or_full() {
             simulator([Job::running("j1")]),
             "?project=demo",
             &[],
-            Setup { script: Some(script.into()), ..Setup::default() },
+            Setup {
+                script: Some(script.into()),
+                ..Setup::default()
+            },
         )
         .await;
         app.act(app.row("job-j1"), "Pause").await;

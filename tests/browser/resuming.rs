@@ -13,22 +13,40 @@ async fn resume_all(app: &App, count: usize) {
 fn relaunched() -> [Job; 2] {
     [
         Job::paused("j1").named("orders-5c1e77ab"),
-        Job::running("j2").named("orders-90d2f4e1").aged(TimeDelta::minutes(5)),
+        Job::running("j2")
+            .named("orders-90d2f4e1")
+            .aged(TimeDelta::minutes(5)),
     ]
 }
 
 #[tokio::test]
 async fn a_stockout_costs_one_job_and_the_rest_lead_the_first_screen_even_after_a_reload() {
-    let doomed = |id: &str| Job::paused(id).with(|job| job.on_resume = OnResume::RunsShort(Shortage::InstanceQuota));
+    let doomed = |id: &str| {
+        Job::paused(id).with(|job| job.on_resume = OnResume::RunsShort(Shortage::InstanceQuota))
+    };
     let app = App::with(numbered(10, doomed)).await;
     resume_all(&app, 10).await;
     app.dialog().click("Resume 10 jobs").await;
-    app.progress().shows("9 held back").await.shows("1 failed").await;
+    app.progress()
+        .shows("9 held back")
+        .await
+        .shows("1 failed")
+        .await;
     app.reload().await;
     let unsent = app.section("9 resumes were not sent");
-    unsent.shows("The next is cancelled in 6 days").await.shows("the region may be out of machines").await;
+    unsent
+        .shows("The next is cancelled in 6 days")
+        .await
+        .shows("the region may be out of machines")
+        .await;
     unsent.click("Retry").await;
-    app.dialog().shows("Resume 9 jobs?").await.shows("goes first").await.click("Close").await;
+    app.dialog()
+        .shows("Resume 9 jobs?")
+        .await
+        .shows("goes first")
+        .await
+        .click("Close")
+        .await;
     unsent.click("Dismiss").await;
     app.page().lacks("were not sent").await;
     assert_eq!(app.updates().len(), 1);
@@ -37,39 +55,87 @@ async fn a_stockout_costs_one_job_and_the_rest_lead_the_first_screen_even_after_
 #[tokio::test]
 async fn when_the_first_job_pauses_again_retry_offers_it_too() {
     let error = traces::python_bad_record("n/a");
-    let stuck = |id| Job::paused(id).after_failing(&error).with(|job| job.on_resume = OnResume::Hits(error.clone()));
+    let stuck = |id| {
+        Job::paused(id)
+            .after_failing(&error)
+            .with(|job| job.on_resume = OnResume::Hits(error.clone()))
+    };
     let app = App::with(["a", "b", "c"].map(stuck)).await;
     resume_all(&app, 3).await;
     app.dialog().click("Resume 3 jobs").await;
-    app.progress().shows("1 paused again").await.shows("2 held back").await.shows("convert string to float").await;
+    app.progress()
+        .shows("1 paused again")
+        .await
+        .shows("2 held back")
+        .await
+        .shows("convert string to float")
+        .await;
     app.within(".tabs").shows("Paused 3").await;
     app.page().lacks("Pausing").await;
     app.progress().click("Retry").await;
-    app.dialog().shows("Resume 3 jobs?").await.shows("paused again with the same cause").await;
+    app.dialog()
+        .shows("Resume 3 jobs?")
+        .await
+        .shows("paused again with the same cause")
+        .await;
     assert_eq!(app.updates().len(), 1);
 }
 
 #[tokio::test]
 async fn a_relaunched_job_is_left_out_by_default_and_putting_it_back_changes_no_other_choice() {
-    let app = App::with(relaunched().into_iter().chain([Job::paused("a"), Job::paused("b")])).await;
+    let app = App::with(
+        relaunched()
+            .into_iter()
+            .chain([Job::paused("a"), Job::paused("b")]),
+    )
+    .await;
     app.row("orders-5c1e77ab").shows("Relaunched").await;
     resume_all(&app, 4).await;
     let dialog = app.dialog();
-    dialog.shows("Resume 2 jobs?").await.choose("and watch it for", "30m").await;
-    dialog.click("Include orders-5c1e77ab").await.shows("Resume 3 jobs?").await.shows("may be written twice").await;
-    dialog.click("Include orders-5c1e77ab").await.shows("Resume 2 jobs?").await.shows("follow after 30m").await;
+    dialog
+        .shows("Resume 2 jobs?")
+        .await
+        .choose("and watch it for", "30m")
+        .await;
+    dialog
+        .click("Include orders-5c1e77ab")
+        .await
+        .shows("Resume 3 jobs?")
+        .await
+        .shows("may be written twice")
+        .await;
+    dialog
+        .click("Include orders-5c1e77ab")
+        .await
+        .shows("Resume 2 jobs?")
+        .await
+        .shows("follow after 30m")
+        .await;
     dialog.click("Resume 2 jobs").await;
-    app.progress().click("Send the rest now").await.shows("2 resumed").await.lacks("Retry").await;
-    app.row("orders-5c1e77ab").shows("Relaunched").await.shows("6d 23h").await;
+    app.progress()
+        .click("Send the rest now")
+        .await
+        .shows("2 resumed")
+        .await
+        .lacks("Retry")
+        .await;
+    app.row("orders-5c1e77ab")
+        .shows("Relaunched")
+        .await
+        .shows("6d 23h")
+        .await;
     assert_eq!(sorted(app.updates()), ["a RUNNING", "b RUNNING"]);
 }
 
 #[tokio::test]
 async fn resuming_a_relaunched_job_alone_takes_a_second_choice() {
     let app = App::open(simulator(relaunched()), JOB_PAGE).await;
-    app.section("Before you resume").shows("Probably relaunched as orders-90d2f4e1").await;
+    app.section("Before you resume")
+        .shows("Probably relaunched as orders-90d2f4e1")
+        .await;
     app.within("main").click("Resume").await;
-    app.expect("document.querySelector('dialog .primary')?.disabled", true).await;
+    app.expect("document.querySelector('dialog .primary')?.disabled", true)
+        .await;
     app.dialog().click("Include").await.click("Resume").await;
     app.progress().shows("Resumed.").await;
 }
@@ -79,10 +145,21 @@ async fn any_tab_can_stop_a_run() {
     let app = App::with(numbered(3, Job::paused)).await;
     resume_all(&app, 3).await;
     app.dialog().click("Resume 3 jobs").await;
-    app.progress().shows("2 waiting").await.shows("1 resumed").await;
+    app.progress()
+        .shows("2 waiting")
+        .await
+        .shows("1 resumed")
+        .await;
     app.open_tab().await;
     app.visit("?view=activity").await;
-    app.within("main").shows("Another tab is sending").await.click("Stop").await.shows("2 not sent").await;
-    app.expect("document.querySelectorAll('article').length", 1).await;
+    app.within("main")
+        .shows("Another tab is sending")
+        .await
+        .click("Stop")
+        .await
+        .shows("2 not sent")
+        .await;
+    app.expect("document.querySelectorAll('article').length", 1)
+        .await;
     assert_eq!(app.updates().len(), 1);
 }

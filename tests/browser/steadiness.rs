@@ -11,11 +11,21 @@ async fn add_jobs_on_top(app: &App, count: usize, total: &str) {
 #[tokio::test]
 async fn a_refresh_that_brings_no_news_touches_no_row() {
     let app = App::with([Job::streaming("j1").aged(TimeDelta::days(3))]).await;
-    app.row("job-j1").shows("vCPUs").await.lacks("Reading").await;
+    app.row("job-j1")
+        .shows("vCPUs")
+        .await
+        .lacks("Reading")
+        .await;
     let everything = "{subtree: true, attributes: true, childList: true, characterData: true}";
     let watch = "new MutationObserver(changes => touched += changes.length)";
-    app.eval(&format!("(window.touched = 0, {watch}.observe(document.querySelector('table'), {everything}))")).await;
-    app.service().settings.failed_regions.push("asia-east1".into());
+    app.eval(&format!(
+        "(window.touched = 0, {watch}.observe(document.querySelector('table'), {everything}))"
+    ))
+    .await;
+    app.service()
+        .settings
+        .failed_regions
+        .push("asia-east1".into());
     app.refresh().await;
     app.page().shows("asia-east1 did not answer").await;
     assert_eq!(app.eval("touched").await, 0);
@@ -26,8 +36,13 @@ async fn rows_that_have_been_scrolled_past_leave_next_to_no_memory_behind() {
     let script = "const start = WebAssembly.instantiateStreaming;
         WebAssembly.instantiateStreaming = (...files) =>
             start(...files).then(wasm => (window.memory ??= wasm.instance.exports.memory, wasm));";
-    let setup = Setup { script: Some(script.into()), ..Setup::default() };
-    let jobs = numbered(200, |id| Job::running(id).in_state(State::Done, TimeDelta::minutes(1)));
+    let setup = Setup {
+        script: Some(script.into()),
+        ..Setup::default()
+    };
+    let jobs = numbered(200, |id| {
+        Job::running(id).in_state(State::Done, TimeDelta::minutes(1))
+    });
     let app = App::launch(simulator(jobs), "?project=demo", &[], setup).await;
     app.expect_total(200).await;
     let draw_2000_rows = "(async () => {
@@ -50,8 +65,12 @@ async fn rows_that_have_been_scrolled_past_leave_next_to_no_memory_behind() {
 async fn focus_and_selected_text_stay() {
     let app = App::with(numbered(3, Job::running)).await;
     app.row("job-01").offers(&["Pause"]).await;
-    app.eval("document.querySelector('[aria-label=\"Pause job-01\"]').focus()").await;
-    app.eval("getSelection().selectAllChildren(document.querySelector('tbody tr:last-of-type .name'))").await;
+    app.eval("document.querySelector('[aria-label=\"Pause job-01\"]').focus()")
+        .await;
+    app.eval(
+        "getSelection().selectAllChildren(document.querySelector('tbody tr:last-of-type .name'))",
+    )
+    .await;
     add_jobs_on_top(&app, 2, "All 5").await;
     app.row("job-top1").shows("No error").await;
     app.expect_focus("Pause job-01").await;
@@ -66,14 +85,16 @@ async fn rows_that_are_added_and_reordered_at_once_stand_in_the_document_as_on_s
     app.service().happen("b", Event::Becomes(State::Done));
     app.service().job_mut("a").created -= TimeDelta::hours(1);
     add_jobs_on_top(&app, 2, "All 5").await;
-    app.expect_rows(&["job-top0", "job-top1", "job-c", "job-b", "job-a"]).await;
+    app.expect_rows(&["job-top0", "job-top1", "job-c", "job-b", "job-a"])
+        .await;
 }
 
 #[tokio::test]
 async fn a_focused_button_never_turns_into_another() {
     let app = App::with(numbered(3, Job::running)).await;
     app.row("job-02").offers(&["Pause"]).await;
-    app.eval("document.querySelector('[aria-label=\"Pause job-02\"]').focus()").await;
+    app.eval("document.querySelector('[aria-label=\"Pause job-02\"]').focus()")
+        .await;
     app.service().happen("02", Event::Becomes(State::Paused));
     add_jobs_on_top(&app, 0, "Paused 1").await;
     app.expect_focus("job-02").await;
@@ -99,7 +120,11 @@ async fn rows_in_view_stay_put_when_jobs_arrive_above_and_after_a_visit_to_a_job
 
 #[tokio::test]
 async fn an_open_dialog_keeps_what_was_typed_and_an_unfolded_trace_stays_unfolded() {
-    let app = App::with([Job::paused("j1").after_failing(&traces::java_refused("db", 1)), Job::running("j2")]).await;
+    let app = App::with([
+        Job::paused("j1").after_failing(&traces::java_refused("db", 1)),
+        Job::running("j2"),
+    ])
+    .await;
     app.expect_total(2).await;
     app.page().click("Select all").await;
     app.toolbar().click("Cancel jobs").await;
@@ -119,7 +144,11 @@ async fn an_open_dialog_keeps_what_was_typed_and_an_unfolded_trace_stays_unfolde
 #[tokio::test]
 async fn an_open_menu_stays_open_and_sorting_returns_to_the_top() {
     let app = App::with(numbered(99, Job::streaming)).await;
-    app.row("job-01").click("More for").await.offers(&["Drain", "Cancel job"]).await;
+    app.row("job-01")
+        .click("More for")
+        .await
+        .offers(&["Drain", "Cancel job"])
+        .await;
     add_jobs_on_top(&app, 2, "All 101").await;
     app.row("job-01").offers(&["Drain", "Cancel job"]).await;
 

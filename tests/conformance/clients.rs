@@ -18,7 +18,9 @@ async fn run_gcloud(service: &Server, words: &str) -> String {
 
 fn many_jobs() -> impl Iterator<Item = Job> {
     let history = (0..120).map(|number| {
-        Job::running(&format!("old{number}")).at("demo", "us-east1").in_state(State::Done, TimeDelta::hours(1))
+        Job::running(&format!("old{number}"))
+            .at("demo", "us-east1")
+            .in_state(State::Done, TimeDelta::hours(1))
     });
     history.chain([Job::running("j1").labelled("team", "a").said(
         TimeDelta::minutes(1),
@@ -30,14 +32,29 @@ fn many_jobs() -> impl Iterator<Item = Job> {
 #[tokio::test]
 async fn gcloud_lists_and_describes() {
     let service = start_service(simulator(many_jobs())).await;
-    assert_eq!(run_gcloud(&service, "list --limit=1000 --format=value(id)").await.lines().count(), 121);
     assert_eq!(
-        run_gcloud(&service, "list --region=europe-west1 --status=active --format=value(id,state)").await,
+        run_gcloud(&service, "list --limit=1000 --format=value(id)")
+            .await
+            .lines()
+            .count(),
+        121
+    );
+    assert_eq!(
+        run_gcloud(
+            &service,
+            "list --region=europe-west1 --status=active --format=value(id,state)"
+        )
+        .await,
         "j1\tRunning\n"
     );
-    let job: Value =
-        serde_json::from_str(&run_gcloud(&service, "describe j1 --region=europe-west1 --full --format=json").await)
-            .unwrap();
+    let job: Value = serde_json::from_str(
+        &run_gcloud(
+            &service,
+            "describe j1 --region=europe-west1 --full --format=json",
+        )
+        .await,
+    )
+    .unwrap();
     assert_eq!(
         [&job["environment"]["serviceOptions"], &job["labels"]],
         [&json!(["pause_on_failure"]), &json!({"team": "a"})]
@@ -47,34 +64,55 @@ async fn gcloud_lists_and_describes() {
 /// gcloud is run by the very command that the console offers to copy.
 #[tokio::test]
 async fn the_consoles_update_has_the_same_method_path_and_body_as_gclouds() {
-    let jobs = || [Job::running("pause"), Job::paused("resume"), Job::streaming("drain"), Job::running("cancel")];
-    let (app, service, config) =
-        (App::with(jobs()).await, start_service(simulator(jobs())).await, TempDir::new().unwrap());
-    for (action, end) in Action::ALL.into_iter().zip([State::Paused, State::Running, State::Drained, State::Cancelled])
-    {
+    let jobs = || {
+        [
+            Job::running("pause"),
+            Job::paused("resume"),
+            Job::streaming("drain"),
+            Job::running("cancel"),
+        ]
+    };
+    let (app, service, config) = (
+        App::with(jobs()).await,
+        start_service(simulator(jobs())).await,
+        TempDir::new().unwrap(),
+    );
+    for (action, end) in Action::ALL.into_iter().zip([
+        State::Paused,
+        State::Running,
+        State::Drained,
+        State::Cancelled,
+    ]) {
         let id = action.slug();
         let key = service.lock().job(id).key().parse().unwrap();
         let mut shell = Command::new("sh");
-        shell.args(["-c", &commands::gcloud(action, &key)]).envs(gcloud_settings(
-            &service.url(),
-            "unused",
-            config.path(),
-        ));
+        shell
+            .args(["-c", &commands::gcloud(action, &key)])
+            .envs(gcloud_settings(&service.url(), "unused", config.path()));
         output_of(shell).await;
         let row = app.row(&format!("job-{id}"));
         if action.is_final() {
             row.click("More for").await;
         }
         app.act(row, action.button_label()).await;
-        until("both jobs have changed", || service.lock().job(id).state == end && app.service().job(id).state == end)
-            .await;
+        until("both jobs have changed", || {
+            service.lock().job(id).state == end && app.service().job(id).state == end
+        })
+        .await;
         // Rows move until the page has seen it too.
-        app.row(&format!("job-{id}")).shows(&format!("{end:?}")).await;
+        app.row(&format!("job-{id}"))
+            .shows(&format!("{end:?}"))
+            .await;
     }
     let essence = |updates: Vec<(String, String)>| -> Vec<(String, Value)> {
         updates
             .into_iter()
-            .map(|(target, body)| (target.trim_end_matches("?alt=json").into(), serde_json::from_str(&body).unwrap()))
+            .map(|(target, body)| {
+                (
+                    target.trim_end_matches("?alt=json").into(),
+                    serde_json::from_str(&body).unwrap(),
+                )
+            })
             .collect()
     };
     let ours = essence(app.service().updates());

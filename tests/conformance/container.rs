@@ -14,21 +14,40 @@ async fn hadolint_accepts_the_dockerfile() {
 
 #[tokio::test]
 async fn gcloud_knows_each_command_and_flag_of_the_cloud_run_page() {
-    let (page, config) = (include_str!("../../docs/cloud-run.md").replace("\\\n", " "), TempDir::new().unwrap());
-    let commands: Vec<&str> = page.lines().filter_map(|line| line.trim().strip_prefix("gcloud ")).collect();
+    let (page, config) = (
+        include_str!("../../docs/cloud-run.md").replace("\\\n", " "),
+        TempDir::new().unwrap(),
+    );
+    let commands: Vec<&str> = page
+        .lines()
+        .filter_map(|line| line.trim().strip_prefix("gcloud "))
+        .collect();
     assert!(!commands.is_empty());
     for command in commands {
-        let path = command.split(' ').take_while(|word| word.starts_with(char::is_lowercase));
+        let path = command
+            .split(' ')
+            .take_while(|word| word.starts_with(char::is_lowercase));
         let mut gcloud = Command::new("gcloud");
-        gcloud.args(path).arg("--document=style=markdown").envs(gcloud_settings(
-            "http://127.0.0.1:9/",
-            "demo",
-            config.path(),
-        ));
+        gcloud
+            .args(path)
+            .arg("--document=style=markdown")
+            .envs(gcloud_settings(
+                "http://127.0.0.1:9/",
+                "demo",
+                config.path(),
+            ));
         let help = output_of(gcloud).await.replace("[no-]", "");
-        let known: Vec<&str> = help.split(|c: char| !c.is_alphanumeric() && c != '-').collect();
-        for flag in command.split([' ', '=']).filter(|word| word.starts_with("--")) {
-            assert!(known.contains(&&*flag.replace("--no-", "--")), "{flag} is not in the help for gcloud {command}");
+        let known: Vec<&str> = help
+            .split(|c: char| !c.is_alphanumeric() && c != '-')
+            .collect();
+        for flag in command
+            .split([' ', '='])
+            .filter(|word| word.starts_with("--"))
+        {
+            assert!(
+                known.contains(&&*flag.replace("--no-", "--")),
+                "{flag} is not in the help for gcloud {command}"
+            );
         }
     }
 }

@@ -27,12 +27,19 @@ impl Discovery {
 
     fn method(&self, call: &Call) -> &Value {
         fn find<'a>(resource: &'a Value, fits: &dyn Fn(&Value) -> bool) -> Option<&'a Value> {
-            let members = |key: &str| resource[key].as_object().into_iter().flat_map(|members| members.values());
+            let members = |key: &str| {
+                resource[key]
+                    .as_object()
+                    .into_iter()
+                    .flat_map(|members| members.values())
+            };
             members("methods")
                 .find(|method| fits(method))
                 .or_else(|| members("resources").find_map(|resource| find(resource, fits)))
         }
-        let path = call.target[1..].strip_prefix(self.0["servicePath"].as_str().unwrap()).unwrap();
+        let path = call.target[1..]
+            .strip_prefix(self.0["servicePath"].as_str().unwrap())
+            .unwrap();
         let path: Vec<&str> = path.split('?').next().unwrap().split('/').collect();
         let fits = |method: &Value| {
             let template: Vec<&str> = method["path"].as_str().unwrap().split('/').collect();
@@ -43,11 +50,14 @@ impl Discovery {
                 && template.len() == path.len()
                 && template.iter().zip(&path).all(is_same)
         };
-        find(&self.0, &fits).unwrap_or_else(|| panic!("the API has no method {} {}", call.method, call.target))
+        find(&self.0, &fits)
+            .unwrap_or_else(|| panic!("the API has no method {} {}", call.method, call.target))
     }
 
     fn resolve<'a>(&'a self, schema: &'a Value) -> &'a Value {
-        schema["$ref"].as_str().map_or(schema, |name| &self.0["schemas"][name])
+        schema["$ref"]
+            .as_str()
+            .map_or(schema, |name| &self.0["schemas"][name])
     }
 
     fn member<'a>(&'a self, schema: &'a Value, name: &str) -> &'a Value {
@@ -61,13 +71,18 @@ impl Discovery {
     fn check(&self, value: &Value, schema: &Value) {
         let schema = self.resolve(schema);
         match (value, schema["type"].as_str().unwrap()) {
-            (_, "any") | (Value::Bool(_), "boolean") | (Value::Number(_), "integer" | "number") => {}
-            (Value::Object(members), "object") => {
-                members.iter().for_each(|(name, value)| self.check(value, self.member(schema, name)))
+            (_, "any") | (Value::Bool(_), "boolean") | (Value::Number(_), "integer" | "number") => {
             }
-            (Value::Array(items), "array") => items.iter().for_each(|item| self.check(item, &schema["items"])),
+            (Value::Object(members), "object") => members
+                .iter()
+                .for_each(|(name, value)| self.check(value, self.member(schema, name))),
+            (Value::Array(items), "array") => items
+                .iter()
+                .for_each(|item| self.check(item, &schema["items"])),
             (Value::String(_), "string") => assert!(
-                schema["enum"].as_array().is_none_or(|values| values.contains(value)),
+                schema["enum"]
+                    .as_array()
+                    .is_none_or(|values| values.contains(value)),
                 "{value} is not in the enum"
             ),
             (_, expected) => panic!("{value} is no {expected}"),
@@ -75,7 +90,8 @@ impl Discovery {
     }
 
     fn values(&self, schema: &str, field: &str) -> BTreeSet<String> {
-        serde_json::from_value(self.0["schemas"][schema]["properties"][field]["enum"].clone()).unwrap()
+        serde_json::from_value(self.0["schemas"][schema]["properties"][field]["enum"].clone())
+            .unwrap()
     }
 }
 
@@ -89,12 +105,23 @@ fn calls_of_a_tour(service: &mut Simulator) -> Vec<Call> {
         seed: 1,
     };
     let mut console = Console::new(options, service.now());
-    console.set_projects(scenario::DEMO_PROJECTS.iter().map(|id| id.parse().unwrap()).collect());
-    let live: Vec<JobKey> =
-        service.jobs().filter(|job| !job.state.has_ended()).map(|job| job.key().parse().unwrap()).collect();
+    console.set_projects(
+        scenario::DEMO_PROJECTS
+            .iter()
+            .map(|id| id.parse().unwrap())
+            .collect(),
+    );
+    let live: Vec<JobKey> = service
+        .jobs()
+        .filter(|job| !job.state.has_ended())
+        .map(|job| job.key().parse().unwrap())
+        .collect();
     for (index, job) in live.iter().enumerate() {
         console.set_subject(Subject::Job(job.clone()));
-        console.propose(Action::ALL[index % 4], live.iter().skip(index).take(2).cloned());
+        console.propose(
+            Action::ALL[index % 4],
+            live.iter().skip(index).take(2).cloned(),
+        );
         for _ in 0..12 {
             service.advance(TimeDelta::seconds(1));
             for request in console.poll(service.now()) {
@@ -103,7 +130,12 @@ fn calls_of_a_tour(service: &mut Simulator) -> Vec<Call> {
                     Method::Get => Call::new("GET", &target, ""),
                     Method::Put(body) => Call::new("PUT", &target, body),
                 });
-                let reply = Reply::Http { status: response.status, date: None, retry_after: None, body: response.body };
+                let reply = Reply::Http {
+                    status: response.status,
+                    date: None,
+                    retry_after: None,
+                    body: response.body,
+                };
                 console.handle(service.now(), request.id, reply);
             }
             console.confirm("2");
@@ -114,14 +146,21 @@ fn calls_of_a_tour(service: &mut Simulator) -> Vec<Call> {
 
 #[tokio::test]
 async fn every_call_of_the_console_and_every_reply_of_the_simulator_fits_the_description() {
-    let (dataflow, storage) = (Discovery::load("dataflow", "v1b3").await, Discovery::load("storage", "v1").await);
+    let (dataflow, storage) = (
+        Discovery::load("dataflow", "v1b3").await,
+        Discovery::load("storage", "v1").await,
+    );
     let mut service = scenario::demo(Utc::now());
     service.settings.max_page_size = 40;
     service.settings.sends_pausable = SendsPausable::OnGetAndList;
     service.settings.failed_regions.push("me-west1".into());
     let (mut parameters, mut methods) = (BTreeSet::new(), BTreeSet::new());
     for call in calls_of_a_tour(&mut service) {
-        let discovery = if call.target.starts_with("/storage/") { &storage } else { &dataflow };
+        let discovery = if call.target.starts_with("/storage/") {
+            &storage
+        } else {
+            &dataflow
+        };
         let method = discovery.method(&call);
         methods.insert(method["id"].to_string());
         let (path, query) = call.target.split_once('?').unwrap_or((&call.target, ""));
@@ -131,11 +170,21 @@ async fn every_call_of_the_console_and_every_reply_of_the_simulator_fits_the_des
                 .or(discovery.0["parameters"].get(&*name))
                 .unwrap_or_else(|| panic!("no parameter {name}"));
             discovery.check(
-                &if parameter["type"] == "string" { value.as_ref().into() } else { value.parse::<Value>().unwrap() },
+                &if parameter["type"] == "string" {
+                    value.as_ref().into()
+                } else {
+                    value.parse::<Value>().unwrap()
+                },
                 parameter,
             );
-            for field in if name == "fields" { Mask::parse(&value).unwrap().paths() } else { Vec::new() } {
-                field.split('/').fold(&method["response"], |schema, name| discovery.member(schema, name));
+            for field in if name == "fields" {
+                Mask::parse(&value).unwrap().paths()
+            } else {
+                Vec::new()
+            } {
+                field.split('/').fold(&method["response"], |schema, name| {
+                    discovery.member(schema, name)
+                });
             }
             parameters.insert(name.into_owned());
         }
@@ -143,12 +192,19 @@ async fn every_call_of_the_console_and_every_reply_of_the_simulator_fits_the_des
             discovery.check(&call.body.parse().unwrap(), &method["request"]);
         }
         // Without the console's mask, so that all that the simulator can say is checked.
-        let whole = service.handle(Call { target: format!("{path}?view=JOB_VIEW_ALL"), ..call.clone() });
+        let whole = service.handle(Call {
+            target: format!("{path}?view=JOB_VIEW_ALL"),
+            ..call.clone()
+        });
         if whole.status == 200 {
             discovery.check(&whole.body.parse().unwrap(), &method["response"]);
         }
     }
-    assert_eq!(parameters, PARAMETERS.map(String::from).into(), "the proxies allow exactly the parameters in use");
+    assert_eq!(
+        parameters,
+        PARAMETERS.map(String::from).into(),
+        "the proxies allow exactly the parameters in use"
+    );
     assert_eq!(methods.len(), 6, "{methods:?}");
 }
 
@@ -157,13 +213,23 @@ async fn the_console_and_the_simulator_know_exactly_the_documented_states() {
     let discovery = Discovery::load("dataflow", "v1b3").await;
     assert_eq!(
         discovery.values("Job", "currentState"),
-        dataflow_console_core::State::KNOWN.iter().map(|state| state.api_name().into()).collect()
-    );
-    assert_eq!(discovery.values("Job", "currentState"), State::ALL.map(State::name).into());
-    assert!(Kind::ALL.iter().all(|kind| discovery.values("Job", "type").contains(kind.api_name())));
-    assert!(
-        Importance::ALL
+        dataflow_console_core::State::KNOWN
             .iter()
-            .all(|level| discovery.values("JobMessage", "messageImportance").contains(level.api_name()))
+            .map(|state| state.api_name().into())
+            .collect()
     );
+    assert_eq!(
+        discovery.values("Job", "currentState"),
+        State::ALL.map(State::name).into()
+    );
+    assert!(
+        Kind::ALL
+            .iter()
+            .all(|kind| discovery.values("Job", "type").contains(kind.api_name()))
+    );
+    assert!(Importance::ALL.iter().all(|level| {
+        discovery
+            .values("JobMessage", "messageImportance")
+            .contains(level.api_name())
+    }));
 }

@@ -10,7 +10,10 @@ const JOB: &str = "v1b3/projects/demo/locations/europe-west1/jobs/j1";
 const PAUSE: &str = r#"{"requestedState":"JOB_STATE_PAUSING"}"#;
 
 fn jobs() -> Simulator {
-    simulator([Job::running("j1"), Job::running("j2").at("example.com:old", "us-east1")])
+    simulator([
+        Job::running("j1"),
+        Job::running("j2").at("example.com:old", "us-east1"),
+    ])
 }
 
 async fn open(address: &str) -> Stack {
@@ -21,8 +24,12 @@ async fn open(address: &str) -> Stack {
 
 /// A paused job whose files go a day after its start.
 fn job_with_a_bucket_rule() -> Simulator {
-    let mut service = simulator([Job::paused("j1").aged(TimeDelta::hours(20)).with_bucket("scratch")]);
-    service.buckets.insert("scratch".into(), Bucket::deleting_after(1));
+    let mut service = simulator([Job::paused("j1")
+        .aged(TimeDelta::hours(20))
+        .with_bucket("scratch")]);
+    service
+        .buckets
+        .insert("scratch".into(), Bucket::deleting_after(1));
     service
 }
 
@@ -37,12 +44,24 @@ async fn a_person_signs_in_pauses_a_job_and_goes_on_past_their_tokens_expiry() {
     browser.within("header").shows("Production").await;
     browser.row("job-j2").offers(&["Pause"]).await;
     browser.act(browser.row("job-j1"), "Pause").await;
-    browser.progress().shows("Paused.").await.click("job-j1").await;
+    browser
+        .progress()
+        .shows("Paused.")
+        .await
+        .click("job-j1")
+        .await;
     browser.section("Stages").shows("ReadOrders").await;
     assert_eq!(stack.last_token(), "personal-token-1");
 
     let has_expired = async || {
-        (!stack.provider.ledger.lock().unwrap().is_valid("personal-token-1")).then_some(()).ok_or("still valid".into())
+        (!stack
+            .provider
+            .ledger
+            .lock()
+            .unwrap()
+            .is_valid("personal-token-1"))
+        .then_some(())
+        .ok_or("still valid".into())
     };
     eventually_within(Duration::from_secs(120), has_expired).await;
     browser.act(browser.within("main"), "Resume").await;
@@ -51,11 +70,22 @@ async fn a_person_signs_in_pauses_a_job_and_goes_on_past_their_tokens_expiry() {
 
     let ledger = stack.provider.ledger.lock().unwrap();
     assert!(ledger.is_valid(&stack.last_token()));
-    assert!(ledger.tokens.len() < 10, "the renewed cookie must reach the browser");
-    assert_eq!(ledger.sign_ins.len(), 1);
-    assert!(ledger.sign_ins[0]["scope"].contains("cloud-platform") && ledger.sign_ins[0]["access_type"] == "offline");
     assert!(
-        stack.service.lock().calls.iter().all(|(call, status)| *status == 200 && !call.headers.contains_key("cookie"))
+        ledger.tokens.len() < 10,
+        "the renewed cookie must reach the browser"
+    );
+    assert_eq!(ledger.sign_ins.len(), 1);
+    assert!(
+        ledger.sign_ins[0]["scope"].contains("cloud-platform")
+            && ledger.sign_ins[0]["access_type"] == "offline"
+    );
+    assert!(
+        stack
+            .service
+            .lock()
+            .calls
+            .iter()
+            .all(|(call, status)| *status == 200 && !call.headers.contains_key("cookie"))
     );
 }
 
@@ -84,7 +114,10 @@ async fn the_page_cannot_obtain_the_token() {
             "fetch({path:?}, {{redirect: 'manual'}}).then(async reply => [reply.status, [...reply.headers], await reply.text(), document.cookie, {{...localStorage}}])"
         );
         let seen = stack.browser.eval(&seen).await;
-        assert!(!seen.to_string().contains("personal-token") && seen[3] == "", "{path}: {seen}");
+        assert!(
+            !seen.to_string().contains("personal-token") && seen[3] == "",
+            "{path}: {seen}"
+        );
         assert_eq!(seen[0] == 200, !path.starts_with("oauth2"), "{path}");
     }
 }
@@ -92,18 +125,37 @@ async fn the_page_cannot_obtain_the_token() {
 #[tokio::test]
 async fn other_origins_methods_paths_and_parameters_are_refused() {
     let stack = open("?view=activity").await;
-    let own = async |method, path: &str| stack.request(method, path).await.header("origin", &stack.origin);
+    let own = async |method, path: &str| {
+        stack
+            .request(method, path)
+            .await
+            .header("origin", &stack.origin)
+    };
     let refused = [
         stack.request("PUT", JOB).await.body(PAUSE),
-        stack.request("PUT", JOB).await.header("origin", "https://other.example").body(PAUSE),
-        stack.request("GET", JOB).await.header("origin", "https://other.example"),
-        stack.request("GET", JOB).await.header("sec-fetch-site", "same-site"),
+        stack
+            .request("PUT", JOB)
+            .await
+            .header("origin", "https://other.example")
+            .body(PAUSE),
+        stack
+            .request("GET", JOB)
+            .await
+            .header("origin", "https://other.example"),
+        stack
+            .request("GET", JOB)
+            .await
+            .header("sec-fetch-site", "same-site"),
         own("POST", JOB).await,
         own("DELETE", JOB).await,
         own("OPTIONS", JOB).await,
         own("PUT", &format!("{JOB}?updateMask=labels")).await,
         own("GET", &format!("{JOB}?callback=steal")).await,
-        own("GET", &format!("{JOB}?view=JOB_VIEW_ALL&%24httpMethod=POST")).await,
+        own(
+            "GET",
+            &format!("{JOB}?view=JOB_VIEW_ALL&%24httpMethod=POST"),
+        )
+        .await,
         own("GET", &format!("{JOB}:snapshot")).await,
         own("GET", &format!("{JOB}%2F..%2Fj2")).await,
         own("GET", "v1b3/projects/demo/templates").await,
@@ -117,26 +169,60 @@ async fn other_origins_methods_paths_and_parameters_are_refused() {
         let description = format!("{request:?}");
         assert_eq!(status(request).await, 403, "{description}");
     }
-    assert_eq!(status(harness::http().get(format!("{}/dataflow/{JOB}", stack.origin))).await, 401);
-    assert_eq!(status(own("PUT", JOB).await.body(" ".repeat(2000))).await, 413);
-    assert!(stack.service.lock().calls.iter().all(|(call, _)| call.target.contains("my-project")));
+    assert_eq!(
+        status(harness::http().get(format!("{}/dataflow/{JOB}", stack.origin))).await,
+        401
+    );
+    assert_eq!(
+        status(own("PUT", JOB).await.body(" ".repeat(2000))).await,
+        413
+    );
+    assert!(
+        stack
+            .service
+            .lock()
+            .calls
+            .iter()
+            .all(|(call, _)| call.target.contains("my-project"))
+    );
 
     stack.service.lock().fail(
         1,
         "/j1",
         Fault::Reply(Response::json(200, "{}").with_header("access-control-allow-origin", "*")),
     );
-    let reply = own("GET", JOB).await.header("x-http-method-override", "POST").send().await.unwrap();
+    let reply = own("GET", JOB)
+        .await
+        .header("x-http-method-override", "POST")
+        .send()
+        .await
+        .unwrap();
     assert!(reply.status() == 200 && !reply.headers().contains_key("access-control-allow-origin"));
-    assert!(stack.service.lock().calls.iter().all(|(call, _)| !call.headers.contains_key("x-http-method-override")));
+    assert!(
+        stack
+            .service
+            .lock()
+            .calls
+            .iter()
+            .all(|(call, _)| !call.headers.contains_key("x-http-method-override"))
+    );
 }
 
 #[tokio::test]
 async fn files_have_the_security_and_cache_headers_and_read_only_forwards_no_update() {
-    let read_only = [("$dataflow_read_only { default 0;", "$dataflow_read_only { default 1;")];
-    let stack = Stack::with_site(jobs(), Setup::default(), |port| edited(&Stack::site(port), &read_only)).await;
+    let read_only = [(
+        "$dataflow_read_only { default 0;",
+        "$dataflow_read_only { default 1;",
+    )];
+    let stack = Stack::with_site(jobs(), Setup::default(), |port| {
+        edited(&Stack::site(port), &read_only)
+    })
+    .await;
     stack.visit("?project=demo").await;
-    let wasm = stack.browser.eval("document.getElementById('wasm').getAttribute('href')").await;
+    let wasm = stack
+        .browser
+        .eval("document.getElementById('wasm').getAttribute('href')")
+        .await;
     let cases = [
         ("", 200, "no-cache"),
         ("config.json", 200, "no-cache"),
@@ -147,19 +233,30 @@ async fn files_have_the_security_and_cache_headers_and_read_only_forwards_no_upd
     for (path, expected, cache) in cases {
         let reply = stack.request("GET", path).await.send().await.unwrap();
         let header = |name: &str| reply.headers()[name].to_str().unwrap();
-        assert!(reply.status() == expected && header("cache-control").ends_with(cache), "{path}: {reply:?}");
+        assert!(
+            reply.status() == expected && header("cache-control").ends_with(cache),
+            "{path}: {reply:?}"
+        );
         assert!(
             header("content-security-policy").contains("frame-ancestors 'none'")
                 && header("x-content-type-options") == "nosniff"
         );
     }
-    stack.browser.act(stack.browser.row("job-j1"), "Pause").await;
-    stack.browser.progress().shows("This console is read-only.").await;
+    stack
+        .browser
+        .act(stack.browser.row("job-j1"), "Pause")
+        .await;
+    stack
+        .browser
+        .progress()
+        .shows("This console is read-only.")
+        .await;
     assert!(stack.service.lock().updates().is_empty());
 }
 
 #[tokio::test]
-async fn when_the_sign_in_runs_out_the_rows_stay_and_signing_in_again_returns_to_the_same_address() {
+async fn when_the_sign_in_runs_out_the_rows_stay_and_signing_in_again_returns_to_the_same_address()
+{
     let address = "?project=demo&q=job%20j1&state=running&linked=1#jobs=demo/europe-west1/j1";
     let stack = open(address).await;
     let browser = &stack.browser;
@@ -170,10 +267,24 @@ async fn when_the_sign_in_runs_out_the_rows_stay_and_signing_in_again_returns_to
     browser.refresh().await;
     browser.row("job-j1").shows("stale").await;
 
-    browser.page().click("Sign in again").await.lacks("sign-in has expired").await;
+    browser
+        .page()
+        .click("Sign in again")
+        .await
+        .lacks("sign-in has expired")
+        .await;
     browser.row("job-j1").offers(&["Pause"]).await;
-    assert_eq!(browser.url().await, format!("{}/dataflow/{address}", stack.origin));
-    assert_eq!((stack.provider.ledger.lock().unwrap().sign_ins.len(), stack.service.lock().updates().len()), (2, 0));
+    assert_eq!(
+        browser.url().await,
+        format!("{}/dataflow/{address}", stack.origin)
+    );
+    assert_eq!(
+        (
+            stack.provider.ledger.lock().unwrap().sign_ins.len(),
+            stack.service.lock().updates().len()
+        ),
+        (2, 0)
+    );
 }
 
 #[tokio::test]
@@ -182,7 +293,11 @@ async fn a_buckets_rules_are_read_from_storage_and_shorten_the_deadline() {
     stack.visit("?project=demo").await;
     stack.browser.row("job-j1").shows("3h 59m").await;
     for (call, _) in &stack.service.lock().calls {
-        let service = if call.target.starts_with("/storage/") { "storage" } else { "dataflow" };
+        let service = if call.target.starts_with("/storage/") {
+            "storage"
+        } else {
+            "dataflow"
+        };
         assert_eq!(call.headers["host"], format!("{service}.googleapis.com"));
     }
 }
@@ -199,7 +314,12 @@ async fn with_the_nginx_conf_of_0_1_0_all_works_but_the_check_of_buckets() {
     let stack = Stack::with_site(job_with_a_bucket_rule(), Setup::default(), site).await;
     stack.visit("?project=demo").await;
     let browser = &stack.browser;
-    browser.row("job-j1").shows("6d 2").await.click("job-j1").await;
+    browser
+        .row("job-j1")
+        .shows("6d 2")
+        .await
+        .click("job-j1")
+        .await;
     browser.within("main").shows("not checked").await;
     browser.act(browser.within("main"), "Resume").await;
     browser.progress().shows("Resumed.").await;
@@ -213,11 +333,18 @@ async fn calls_use_no_ipv6_address_and_follow_the_name_when_it_moves() {
     for _ in 0..20 {
         assert_eq!(status(stack.request("GET", JOB).await).await, 200);
     }
-    let moved = Server::start(jobs(), ([127, 0, 0, 2], stack.service.address.port()).into()).await.unwrap();
+    let moved = Server::start(
+        jobs(),
+        ([127, 0, 0, 2], stack.service.address.port()).into(),
+    )
+    .await
+    .unwrap();
     stack.point_names_at(moved.address.ip()).await;
     eventually(async || {
         status(stack.request("GET", JOB).await).await;
-        (!moved.lock().calls.is_empty()).then_some(()).ok_or("calls still go to the old address".into())
+        (!moved.lock().calls.is_empty())
+            .then_some(())
+            .ok_or("calls still go to the old address".into())
     })
     .await;
 }
@@ -225,7 +352,20 @@ async fn calls_use_no_ipv6_address_and_follow_the_name_when_it_moves() {
 #[tokio::test]
 async fn an_update_that_fails_is_not_sent_again() {
     let stack = open("?view=activity").await;
-    stack.service.lock().fail(1, "PUT", Fault::Reply(Response::error(503, "Try again.")));
-    assert_eq!(status(stack.request("PUT", JOB).await.header("origin", &stack.origin).body(PAUSE)).await, 503);
+    stack
+        .service
+        .lock()
+        .fail(1, "PUT", Fault::Reply(Response::error(503, "Try again.")));
+    assert_eq!(
+        status(
+            stack
+                .request("PUT", JOB)
+                .await
+                .header("origin", &stack.origin)
+                .body(PAUSE)
+        )
+        .await,
+        503
+    );
     assert_eq!(stack.service.lock().updates().len(), 1);
 }

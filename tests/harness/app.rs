@@ -30,8 +30,18 @@ impl App {
         let (program, printed) = Process::start_and_read(serve.args(flags).stderr(Stdio::null()));
         let (base, launch) = printed.split_once('?').expect("serve prints its address");
         let browser = Browser::start(setup).await;
-        browser.goto(&format!("{base}?{launch}&{}", address.trim_start_matches('?'))).await;
-        Self { browser, backend, base: base.into(), program }
+        browser
+            .goto(&format!(
+                "{base}?{launch}&{}",
+                address.trim_start_matches('?')
+            ))
+            .await;
+        Self {
+            browser,
+            backend,
+            base: base.into(),
+            program,
+        }
     }
 
     pub async fn visit(&self, address: &str) {
@@ -45,15 +55,24 @@ impl App {
     /// Each update that the service got, as the job's id and the requested state: "j1 PAUSING".
     pub fn updates(&self) -> Vec<String> {
         let brief = |(path, body): (String, String)| {
-            let state =
-                body.strip_prefix(r#"{"requestedState":"JOB_STATE_"#).and_then(|rest| rest.strip_suffix(r#""}"#));
-            format!("{} {}", path.rsplit('/').next().unwrap(), state.unwrap_or(&body))
+            let state = body
+                .strip_prefix(r#"{"requestedState":"JOB_STATE_"#)
+                .and_then(|rest| rest.strip_suffix(r#""}"#));
+            format!(
+                "{} {}",
+                path.rsplit('/').next().unwrap(),
+                state.unwrap_or(&body)
+            )
         };
         self.service().updates().into_iter().map(brief).collect()
     }
 
     pub fn calls(&self, pattern: &str) -> usize {
-        self.service().calls.iter().filter(|(call, _)| call.target.contains(pattern)).count()
+        self.service()
+            .calls
+            .iter()
+            .filter(|(call, _)| call.target.contains(pattern))
+            .count()
     }
 }
 

@@ -41,8 +41,15 @@ impl Browser {
     pub async fn start(setup: Setup) -> Self {
         let (port, profile) = (free_port(), TempDir::new().unwrap());
         let is_firefox = std::env::var("TEST_BROWSER").is_ok_and(|name| name == "firefox");
-        let mut driver = Command::new(if is_firefox { "geckodriver" } else { "chromedriver" });
-        driver.arg(format!("--port={port}")).env("TMPDIR", profile.path()).env("TZ", setup.time_zone.unwrap_or("UTC"));
+        let mut driver = Command::new(if is_firefox {
+            "geckodriver"
+        } else {
+            "chromedriver"
+        });
+        driver
+            .arg(format!("--port={port}"))
+            .env("TMPDIR", profile.path())
+            .env("TZ", setup.time_zone.unwrap_or("UTC"));
         if is_firefox {
             driver.arg(format!("--websocket-port={}", free_port()));
         }
@@ -59,8 +66,15 @@ impl Browser {
         });
         let mut builder = ClientBuilder::new(HttpConnector::new());
         builder.capabilities(capabilities.as_object().unwrap().clone());
-        let client = builder.connect(&format!("http://127.0.0.1:{port}")).await.unwrap();
-        let browser = Self { client, _driver: driver, _profile: profile };
+        let client = builder
+            .connect(&format!("http://127.0.0.1:{port}"))
+            .await
+            .unwrap();
+        let browser = Self {
+            client,
+            _driver: driver,
+            _profile: profile,
+        };
         browser.apply(setup).await;
         browser
     }
@@ -77,7 +91,11 @@ impl Browser {
             self.resize(390, 844).await;
         }
         if let Some(source) = setup.script {
-            self.devtools("Page.addScriptToEvaluateOnNewDocument", json!({"source": source})).await;
+            self.devtools(
+                "Page.addScriptToEvaluateOnNewDocument",
+                json!({"source": source}),
+            )
+            .await;
         }
     }
 
@@ -90,7 +108,10 @@ impl Browser {
     }
 
     pub async fn devtools(&self, command: &str, parameters: Value) -> Value {
-        self.client.issue_cmd(DevTools(json!({"cmd": command, "params": parameters}))).await.unwrap()
+        self.client
+            .issue_cmd(DevTools(json!({"cmd": command, "params": parameters})))
+            .await
+            .unwrap()
     }
 
     pub async fn goto(&self, url: &str) {
@@ -126,13 +147,19 @@ impl Browser {
     /// Waits for the focused element's accessible name to begin like this.
     pub async fn expect_focus(&self, name: &str) {
         let focused = "(document.activeElement.getAttribute('aria-label') ?? document.activeElement.textContent)";
-        self.expect(&format!("{focused}.slice(0, {})", name.len()), name).await;
+        self.expect(&format!("{focused}.slice(0, {})", name.len()), name)
+            .await;
     }
 
     /// Presses and releases each key, on whatever has the focus.
     pub async fn press(&self, keys: &str) {
-        let strokes = keys.chars().flat_map(|value| [KeyAction::Down { value }, KeyAction::Up { value }]);
-        self.client.perform_actions(strokes.fold(KeyActions::new("keys".into()), KeyActions::then)).await.unwrap();
+        let strokes = keys
+            .chars()
+            .flat_map(|value| [KeyAction::Down { value }, KeyAction::Up { value }]);
+        self.client
+            .perform_actions(strokes.fold(KeyActions::new("keys".into()), KeyActions::then))
+            .await
+            .unwrap();
     }
 
     pub fn page(&self) -> Scope<'_> {
@@ -165,7 +192,11 @@ impl Browser {
 
     /// Waits for exactly these jobs, by name and in this order.
     pub async fn expect_rows(&self, names: &[&str]) {
-        self.expect("[...document.querySelectorAll('tbody a.name')].map(link => link.textContent)", names).await;
+        self.expect(
+            "[...document.querySelectorAll('tbody a.name')].map(link => link.textContent)",
+            names,
+        )
+        .await;
     }
 
     /// Clicks an action's button, and then the dialog's.
@@ -183,7 +214,8 @@ impl Browser {
     /// Waits until the list is known to have this many jobs, in all states.
     pub async fn expect_total(&self, count: usize) {
         let total = format!("All {}", dataflow_console_core::text::number(count));
-        self.expect("document.querySelector('.tabs a')?.innerText", total).await;
+        self.expect("document.querySelector('.tabs a')?.innerText", total)
+            .await;
     }
 
     /// Chooses something in a menu that stays open, and closes that.
@@ -198,13 +230,21 @@ impl Browser {
         self.devtools("Browser.grantPermissions", permissions).await;
         self.eval("navigator.clipboard.writeText('')").await;
         scope.click(button).await;
-        self.expect("navigator.clipboard.readText().then(Boolean)", true).await;
-        self.eval("navigator.clipboard.readText()").await.as_str().unwrap().into()
+        self.expect("navigator.clipboard.readText().then(Boolean)", true)
+            .await;
+        self.eval("navigator.clipboard.readText()")
+            .await
+            .as_str()
+            .unwrap()
+            .into()
     }
 
     /// Opens a tab and goes there. Gives the one that was left.
     pub async fn open_tab(&self) -> WindowHandle {
-        let (left, new) = (self.client.window().await.unwrap(), self.client.new_window(true).await.unwrap().handle);
+        let (left, new) = (
+            self.client.window().await.unwrap(),
+            self.client.new_window(true).await.unwrap().handle,
+        );
         self.client.switch_to_window(new).await.unwrap();
         left
     }
@@ -219,8 +259,15 @@ impl Browser {
 struct DevTools(Value);
 
 impl WebDriverCompatibleCommand for DevTools {
-    fn endpoint(&self, base: &url::Url, session: Option<&str>) -> Result<url::Url, url::ParseError> {
-        base.join(&format!("session/{}/goog/cdp/execute", session.unwrap_or_default()))
+    fn endpoint(
+        &self,
+        base: &url::Url,
+        session: Option<&str>,
+    ) -> Result<url::Url, url::ParseError> {
+        base.join(&format!(
+            "session/{}/goog/cdp/execute",
+            session.unwrap_or_default()
+        ))
     }
 
     fn method_and_body(&self, _: &url::Url) -> (Method, Option<String>) {

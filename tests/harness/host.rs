@@ -33,7 +33,12 @@ impl Site {
     /// `dist/` in front of a simulator.
     pub fn console(upstream: String) -> Self {
         let policy = Some("default-src 'self'; script-src 'self' 'wasm-unsafe-eval'");
-        Self { folder: Some(crate::root().join("dist")), upstream: Some(upstream), policy, ..Self::default() }
+        Self {
+            folder: Some(crate::root().join("dist")),
+            upstream: Some(upstream),
+            policy,
+            ..Self::default()
+        }
     }
 }
 
@@ -60,7 +65,10 @@ impl Host {
             compressed: Mutex::default(),
         }));
         let listener = listener.tap_io(|socket| socket.set_nodelay(true).unwrap());
-        Self { url, task: tokio::spawn(axum::serve(listener, router).into_future()).abort_handle() }
+        Self {
+            url,
+            task: tokio::spawn(axum::serve(listener, router).into_future()).abort_handle(),
+        }
     }
 }
 
@@ -70,9 +78,18 @@ impl Drop for Host {
     }
 }
 
-async fn respond(State(shared): State<Arc<Shared>>, method: Method, uri: Uri, body: Bytes) -> Response {
+async fn respond(
+    State(shared): State<Arc<Shared>>,
+    method: Method,
+    uri: Uri,
+    body: Bytes,
+) -> Response {
     let site = &shared.site;
-    let Some(path) = uri.path().strip_prefix(site.prefix).and_then(|path| path.strip_prefix('/')) else {
+    let Some(path) = uri
+        .path()
+        .strip_prefix(site.prefix)
+        .and_then(|path| path.strip_prefix('/'))
+    else {
         return StatusCode::NOT_FOUND.into_response();
     };
     let name = if path.is_empty() { "index.html" } else { path };
@@ -85,27 +102,54 @@ async fn respond(State(shared): State<Arc<Shared>>, method: Method, uri: Uri, bo
     let mut headers = HeaderMap::new();
     let (status, body) = match (file, &site.upstream) {
         (Some(file), _) => {
-            headers.insert(header::CONTENT_TYPE, file_type.unwrap_or("application/json").parse().unwrap());
+            headers.insert(
+                header::CONTENT_TYPE,
+                file_type.unwrap_or("application/json").parse().unwrap(),
+            );
             (StatusCode::OK, Bytes::from(file))
         }
         (None, Some(upstream)) if file_type.is_none() || site.folder.is_none() => {
-            let url = format!("{upstream}{path}{}", uri.query().map(|query| format!("?{query}")).unwrap_or_default());
+            let url = format!(
+                "{upstream}{path}{}",
+                uri.query()
+                    .map(|query| format!("?{query}"))
+                    .unwrap_or_default()
+            );
             let Ok(reply) = shared.client.request(method, url).body(body).send().await else {
                 return StatusCode::BAD_GATEWAY.into_response();
             };
-            for name in [header::CONTENT_TYPE, header::LOCATION, header::DATE, header::SET_COOKIE] {
-                headers.extend(reply.headers().get(&name).map(|value| (name, value.clone())));
+            for name in [
+                header::CONTENT_TYPE,
+                header::LOCATION,
+                header::DATE,
+                header::SET_COOKIE,
+            ] {
+                headers.extend(
+                    reply
+                        .headers()
+                        .get(&name)
+                        .map(|value| (name, value.clone())),
+                );
             }
             (reply.status(), reply.bytes().await.unwrap_or_default())
         }
         _ => return StatusCode::NOT_FOUND.into_response(),
     };
     let body = match file_type {
-        Some(_) => shared.compressed.lock().unwrap().entry(name.into()).or_insert_with(|| compress(&body, 11)).clone(),
+        Some(_) => shared
+            .compressed
+            .lock()
+            .unwrap()
+            .entry(name.into())
+            .or_insert_with(|| compress(&body, 11))
+            .clone(),
         None => compress(&body, 1),
     };
     headers.insert(header::CONTENT_ENCODING, "br".parse().unwrap());
-    headers.extend(site.policy.map(|policy| (header::CONTENT_SECURITY_POLICY, policy.parse().unwrap())));
+    headers.extend(
+        site.policy
+            .map(|policy| (header::CONTENT_SECURITY_POLICY, policy.parse().unwrap())),
+    );
     (status, headers, body).into_response()
 }
 
@@ -114,7 +158,10 @@ fn compress(mut plain: &[u8], quality: i32) -> Bytes {
     brotli::BrotliCompress(
         &mut plain,
         &mut compressed,
-        &brotli::enc::BrotliEncoderParams { quality, ..Default::default() },
+        &brotli::enc::BrotliEncoderParams {
+            quality,
+            ..Default::default()
+        },
     )
     .unwrap();
     compressed.into()

@@ -29,7 +29,10 @@ pub fn root() -> PathBuf {
 }
 
 pub fn program() -> PathBuf {
-    std::env::var_os("TEST_PROGRAM").map_or(root().join("target/release/dataflow-console"), PathBuf::from)
+    std::env::var_os("TEST_PROGRAM").map_or(
+        root().join("target/release/dataflow-console"),
+        PathBuf::from,
+    )
 }
 
 /// Asks until the answer is `Ok`, and fails with the last `Err` if that takes too long.
@@ -37,7 +40,10 @@ pub async fn eventually<T>(ask: impl AsyncFn() -> Result<T, String>) -> T {
     eventually_within(PATIENCE, ask).await
 }
 
-pub async fn eventually_within<T>(patience: Duration, ask: impl AsyncFn() -> Result<T, String>) -> T {
+pub async fn eventually_within<T>(
+    patience: Duration,
+    ask: impl AsyncFn() -> Result<T, String>,
+) -> T {
     let deadline = tokio::time::Instant::now() + patience;
     loop {
         match ask().await {
@@ -49,11 +55,21 @@ pub async fn eventually_within<T>(patience: Duration, ask: impl AsyncFn() -> Res
 }
 
 pub async fn until(what: &str, holds: impl Fn() -> bool) {
-    eventually(async || holds().then_some(()).ok_or(format!("waited in vain until {what}"))).await;
+    eventually(async || {
+        holds()
+            .then_some(())
+            .ok_or(format!("waited in vain until {what}"))
+    })
+    .await;
 }
 
 /// Takes replies as they come, from servers on this machine.
 pub fn http() -> reqwest::Client {
-    let client = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
-    client.tls_danger_accept_invalid_certs(true).build().unwrap()
+    let client = reqwest::Client::builder()
+        .no_proxy()
+        .redirect(reqwest::redirect::Policy::none());
+    client
+        .tls_danger_accept_invalid_certs(true)
+        .build()
+        .unwrap()
 }

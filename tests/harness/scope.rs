@@ -25,7 +25,11 @@ pub struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     pub(crate) fn new(browser: &'a Browser, selector: &str, text: &str) -> Self {
-        Self { browser, selector: selector.into(), text: text.into() }
+        Self {
+            browser,
+            selector: selector.into(),
+            text: text.into(),
+        }
     }
 
     async fn eval(&self, expression: &str, wanted: &str) -> Result<Value, String> {
@@ -38,9 +42,15 @@ impl<'a> Scope<'a> {
     }
 
     async fn current_text(&self) -> Result<String, String> {
-        match self.eval("scope?.innerText ?? [document.body.innerText]", "").await? {
+        match self
+            .eval("scope?.innerText ?? [document.body.innerText]", "")
+            .await?
+        {
             Value::String(text) => Ok(text),
-            page => Err(format!("there is no {} with {:?} in {page}", self.selector, self.text)),
+            page => Err(format!(
+                "there is no {} with {:?} in {page}",
+                self.selector, self.text
+            )),
         }
     }
 
@@ -59,7 +69,10 @@ impl<'a> Scope<'a> {
     async fn expect_text(&self, words: &str, is_wanted: bool) -> &Self {
         eventually(async || match self.current_text().await? {
             text if text.contains(words) == is_wanted => Ok(()),
-            text => Err(format!("{words:?} is {} {text:?}", if is_wanted { "not in" } else { "still in" })),
+            text => Err(format!(
+                "{words:?} is {} {text:?}",
+                if is_wanted { "not in" } else { "still in" }
+            )),
         })
         .await;
         self
@@ -79,9 +92,20 @@ impl<'a> Scope<'a> {
     async fn find(&self, name: &str) -> Result<Element, String> {
         let finder = "(found => (found?.scrollIntoView({block: 'nearest'}), found))(
             [...controls('button:enabled'), ...controls('a, input, select, summary')].find(control => name(control).startsWith(wanted)))";
-        match self.eval(finder, name).await?.as_object().and_then(|found| found.values().next()?.as_str()) {
-            Some(id) => Ok(Element::from_element_id(self.browser.client.clone(), ElementRef::from(id.to_owned()))),
-            None => Err(format!("there is no control named {name:?} in {:?}", self.current_text().await?)),
+        match self
+            .eval(finder, name)
+            .await?
+            .as_object()
+            .and_then(|found| found.values().next()?.as_str())
+        {
+            Some(id) => Ok(Element::from_element_id(
+                self.browser.client.clone(),
+                ElementRef::from(id.to_owned()),
+            )),
+            None => Err(format!(
+                "there is no control named {name:?} in {:?}",
+                self.current_text().await?
+            )),
         }
     }
 
@@ -91,7 +115,14 @@ impl<'a> Scope<'a> {
     }
 
     pub async fn click(&self, name: &str) -> &Self {
-        eventually(async || self.find(name).await?.click().await.map_err(|error| error.to_string())).await;
+        eventually(async || {
+            self.find(name)
+                .await?
+                .click()
+                .await
+                .map_err(|error| error.to_string())
+        })
+        .await;
         self
     }
 
@@ -103,7 +134,9 @@ impl<'a> Scope<'a> {
     pub async fn shift_click(&self, name: &str) {
         let (client, click) = (&self.browser.client, self.clicks(name, 1).await);
         client
-            .perform_actions(KeyActions::new("keys".into()).then(KeyAction::Down { value: Key::Shift.into() }))
+            .perform_actions(KeyActions::new("keys".into()).then(KeyAction::Down {
+                value: Key::Shift.into(),
+            }))
             .await
             .unwrap();
         client.perform_actions(click).await.unwrap();
@@ -111,12 +144,20 @@ impl<'a> Scope<'a> {
     }
 
     async fn clicks(&self, name: &str, count: usize) -> MouseActions {
-        let approach =
-            PointerAction::MoveToElement { element: self.control(name).await, duration: None, x: 0.0, y: 0.0 };
+        let approach = PointerAction::MoveToElement {
+            element: self.control(name).await,
+            duration: None,
+            x: 0.0,
+            y: 0.0,
+        };
         let click = |mouse: MouseActions, _| {
             mouse
-                .then(PointerAction::Down { button: MOUSE_BUTTON_LEFT })
-                .then(PointerAction::Up { button: MOUSE_BUTTON_LEFT })
+                .then(PointerAction::Down {
+                    button: MOUSE_BUTTON_LEFT,
+                })
+                .then(PointerAction::Up {
+                    button: MOUSE_BUTTON_LEFT,
+                })
         };
         (0..count).fold(MouseActions::new("mouse".into()).then(approach), click)
     }
@@ -124,12 +165,24 @@ impl<'a> Scope<'a> {
     /// Replaces the text of a field.
     pub async fn fill(&self, name: &str, text: &str) -> &Self {
         let field = self.control(name).await;
-        field.send_keys(&format!("{}a{}{}{text}", Key::Control, Key::Null, Key::Backspace)).await.unwrap();
+        field
+            .send_keys(&format!(
+                "{}a{}{}{text}",
+                Key::Control,
+                Key::Null,
+                Key::Backspace
+            ))
+            .await
+            .unwrap();
         self
     }
 
     pub async fn choose(&self, name: &str, option: &str) -> &Self {
-        self.control(name).await.select_by_label(option).await.unwrap();
+        self.control(name)
+            .await
+            .select_by_label(option)
+            .await
+            .unwrap();
         self
     }
 }

@@ -18,7 +18,9 @@ pub fn simulator(jobs: impl IntoIterator<Item = Job>) -> Simulator {
 }
 
 pub async fn start_service(simulator: Simulator) -> Server {
-    Server::start(simulator, ([127, 0, 0, 1], 0).into()).await.unwrap()
+    Server::start(simulator, ([127, 0, 0, 1], 0).into())
+        .await
+        .unwrap()
 }
 
 pub struct Service {
@@ -30,12 +32,19 @@ impl Service {
     pub async fn start(simulator: Simulator) -> Self {
         let token = NamedTempFile::new().unwrap();
         std::fs::write(&token, "test-token\n").unwrap();
-        Self { server: start_service(simulator).await, token }
+        Self {
+            server: start_service(simulator).await,
+            token,
+        }
     }
 
     pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(program());
-        command.args(words.split(' ')).args(["--endpoint", &self.server.url(), "--access-token-file"]);
+        command.args(words.split(' ')).args([
+            "--endpoint",
+            &self.server.url(),
+            "--access-token-file",
+        ]);
         command.arg(self.token.path());
         command
     }

@@ -27,10 +27,20 @@ pub fn open<T: DeserializeOwned>(record: &str) -> Option<T> {
 
 impl Write {
     pub fn store(key: impl Into<String>, data: &impl Serialize) -> Self {
-        Self { key: key.into(), value: serde_json::to_string(&Envelope { version: VERSION, data }).ok() }
+        Self {
+            key: key.into(),
+            value: serde_json::to_string(&Envelope {
+                version: VERSION,
+                data,
+            })
+            .ok(),
+        }
     }
 
     pub fn delete(key: impl Into<String>) -> Self {
-        Self { key: key.into(), value: None }
+        Self {
+            key: key.into(),
+            value: None,
+        }
     }
 }

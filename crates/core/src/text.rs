@@ -8,8 +8,16 @@ use itertools::Itertools;
 /// A length of time in its two largest units, rounded down: "2d 4h", "12m 5s".
 pub fn duration(length: TimeDelta) -> String {
     let seconds = length.num_seconds().max(0);
-    let parts = [(seconds / 86_400, 'd'), (seconds / 3600 % 24, 'h'), (seconds / 60 % 60, 'm'), (seconds % 60, 's')];
-    let first = parts.iter().position(|(amount, _)| *amount > 0).unwrap_or(3);
+    let parts = [
+        (seconds / 86_400, 'd'),
+        (seconds / 3600 % 24, 'h'),
+        (seconds / 60 % 60, 'm'),
+        (seconds % 60, 's'),
+    ];
+    let first = parts
+        .iter()
+        .position(|(amount, _)| *amount > 0)
+        .unwrap_or(3);
     let (amount, unit) = parts[first];
     match parts.get(first + 1) {
         Some((rest, smaller)) if *rest > 0 => format!("{amount}{unit} {rest}{smaller}"),
@@ -27,7 +35,11 @@ pub fn rough_duration(length: TimeDelta) -> String {
 
 /// For an estimate, which has no seconds.
 pub fn estimate(length: TimeDelta) -> String {
-    if length < TimeDelta::minutes(1) { "under 1m".into() } else { rough_duration(length) }
+    if length < TimeDelta::minutes(1) {
+        "under 1m".into()
+    } else {
+        rough_duration(length)
+    }
 }
 
 /// In one unit and in full, rounded down: "40 minutes", "5 hours", "3 days".
@@ -42,7 +54,11 @@ pub fn spoken_duration(length: TimeDelta) -> String {
 
 /// "Sat 2 Jan 2027, 10:15:03 UTC+01:00".
 pub fn exact_time(time: DateTime<FixedOffset>) -> String {
-    let zone = if time.offset().local_minus_utc() == 0 { String::new() } else { time.offset().to_string() };
+    let zone = if time.offset().local_minus_utc() == 0 {
+        String::new()
+    } else {
+        time.offset().to_string()
+    };
     format!("{} UTC{zone}", time.format("%a %-d %b %Y, %H:%M:%S"))
 }
 
@@ -76,7 +92,11 @@ pub fn amount(value: f64) -> String {
 
 /// "1 job", "2 jobs".
 pub fn count(amount: usize, noun: &str) -> String {
-    format!("{} {noun}{}", number(amount), if amount == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        number(amount),
+        if amount == 1 { "" } else { "s" }
+    )
 }
 
 /// "a", "a and b", "a, b, c and 4 more".
@@ -87,7 +107,9 @@ pub fn list<T: ToString>(items: impl IntoIterator<Item = T>, most: usize) -> Str
         names.splice(most.., [more]);
     }
     match names.split_last() {
-        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.iter().join(", ")),
+        Some((last, others)) if !others.is_empty() => {
+            format!("{} and {last}", others.iter().join(", "))
+        }
         _ => names.concat(),
     }
 }
@@ -99,9 +121,15 @@ pub fn choose<T: Copy, const N: usize>(
     choices: [T; N],
     slug: impl Fn(T) -> &'static str,
 ) -> Result<T, String> {
-    let found = choices.into_iter().find(|choice| slug(*choice).eq_ignore_ascii_case(value.trim()));
+    let found = choices
+        .into_iter()
+        .find(|choice| slug(*choice).eq_ignore_ascii_case(value.trim()));
     found.ok_or_else(|| {
-        format!("{name}={} is not understood. It can be: {}.", clip(value, 40), choices.map(slug).join(", "))
+        format!(
+            "{name}={} is not understood. It can be: {}.",
+            clip(value, 40),
+            choices.map(slug).join(", ")
+        )
     })
 }
 
@@ -117,7 +145,10 @@ pub fn clip(text: &str, limit: usize) -> String {
 pub fn fold(text: &str) -> Cow<'_, str> {
     if !text.is_ascii() {
         // By way of upper case, so that "ß" meets "SS".
-        text.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
+        text.chars()
+            .flat_map(char::to_uppercase)
+            .flat_map(char::to_lowercase)
+            .collect()
     } else if text.bytes().any(|byte| byte.is_ascii_uppercase()) {
         text.to_ascii_lowercase().into()
     } else {
@@ -128,7 +159,10 @@ pub fn fold(text: &str) -> Cow<'_, str> {
 /// "38 resumed, 1 refused", in the order in which each label first comes.
 pub fn tally<'a>(labels: impl Iterator<Item = &'a str> + Clone) -> String {
     let counts = labels.clone().counts();
-    labels.unique().map(|label| format!("{} {label}", number(counts[label]))).join(", ")
+    labels
+        .unique()
+        .map(|label| format!("{} {label}", number(counts[label])))
+        .join(", ")
 }
 
 #[cfg(test)]
@@ -137,30 +171,72 @@ mod tests {
 
     #[test]
     fn durations_show_two_units_and_never_round_up() {
-        let cases = [(-5, "0s"), (59, "59s"), (725, "12m 5s"), (3600, "1h"), (86_399, "23h 59m"), (187_200, "2d 4h")];
+        let cases = [
+            (-5, "0s"),
+            (59, "59s"),
+            (725, "12m 5s"),
+            (3600, "1h"),
+            (86_399, "23h 59m"),
+            (187_200, "2d 4h"),
+        ];
         for (seconds, expected) in cases {
             assert_eq!(duration(TimeDelta::seconds(seconds)), expected);
         }
-        let spoken = [0, 1, 119, 2879, 2880].map(|minutes| spoken_duration(TimeDelta::minutes(minutes)));
-        assert_eq!(spoken, ["under a minute", "1 minute", "119 minutes", "47 hours", "2 days"]);
+        let spoken =
+            [0, 1, 119, 2879, 2880].map(|minutes| spoken_duration(TimeDelta::minutes(minutes)));
+        assert_eq!(
+            spoken,
+            [
+                "under a minute",
+                "1 minute",
+                "119 minutes",
+                "47 hours",
+                "2 days"
+            ]
+        );
     }
 
     #[test]
     fn exact_times_name_their_zone_and_spoken_ones_their_day() {
         let time = |text| DateTime::parse_from_rfc3339(text).unwrap();
-        assert_eq!(exact_time(time("2027-01-02T01:04:05Z")), "Sat 2 Jan 2027, 01:04:05 UTC");
-        assert_eq!(exact_time(time("2027-01-01T21:34:05-03:30")), "Fri 1 Jan 2027, 21:34:05 UTC-03:30");
-        let spoken = ["2027-01-02T23:59:59Z", "2027-01-03T00:00:00Z", "2027-01-04T09:00:00Z", "2027-01-09T09:00:00Z"]
-            .map(|text| spoken_time(time(text), time("2027-01-02T12:00:00Z")));
-        assert_eq!(spoken, ["23:59 today", "00:00 tomorrow", "09:00 on Monday", "09:00 on 9 Jan"]);
+        assert_eq!(
+            exact_time(time("2027-01-02T01:04:05Z")),
+            "Sat 2 Jan 2027, 01:04:05 UTC"
+        );
+        assert_eq!(
+            exact_time(time("2027-01-01T21:34:05-03:30")),
+            "Fri 1 Jan 2027, 21:34:05 UTC-03:30"
+        );
+        let spoken = [
+            "2027-01-02T23:59:59Z",
+            "2027-01-03T00:00:00Z",
+            "2027-01-04T09:00:00Z",
+            "2027-01-09T09:00:00Z",
+        ]
+        .map(|text| spoken_time(time(text), time("2027-01-02T12:00:00Z")));
+        assert_eq!(
+            spoken,
+            [
+                "23:59 today",
+                "00:00 tomorrow",
+                "09:00 on Monday",
+                "09:00 on 9 Jan"
+            ]
+        );
     }
 
     #[test]
     fn counts_are_grouped_and_agree_with_their_noun() {
         assert_eq!(count(1, "job"), "1 job");
         assert_eq!(count(1_002_003, "job"), "1,002,003 jobs");
-        assert_eq!([0.0, 2.54, 16.0, 1075.6].map(amount), ["0", "2.5", "16", "1,076"]);
-        assert_eq!([1, 2, 5].map(|length| list(1..=length, 3)), ["1", "1 and 2", "1, 2, 3 and 2 more"]);
+        assert_eq!(
+            [0.0, 2.54, 16.0, 1075.6].map(amount),
+            ["0", "2.5", "16", "1,076"]
+        );
+        assert_eq!(
+            [1, 2, 5].map(|length| list(1..=length, 3)),
+            ["1", "1 and 2", "1, 2, 3 and 2 more"]
+        );
     }
 
     #[test]

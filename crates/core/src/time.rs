@@ -47,7 +47,13 @@ pub struct Clock {
 
 impl Clock {
     pub(crate) fn new(now: Time) -> Self {
-        Self { now, set_back: TimeDelta::zero(), skew: TimeDelta::zero(), awake_since: now, alarm: Cell::new(now) }
+        Self {
+            now,
+            set_back: TimeDelta::zero(),
+            skew: TimeDelta::zero(),
+            awake_since: now,
+            alarm: Cell::new(now),
+        }
     }
 
     pub(crate) fn advance(&mut self, wall: Time) {
@@ -100,7 +106,9 @@ impl Clock {
 
     /// Learns from the `Date` header of a reply to a request that was sent at `sent`.
     pub(crate) fn observe(&mut self, date_header: &str, sent: Time) {
-        let Ok(date) = httpdate::parse_http_date(date_header) else { return };
+        let Ok(date) = httpdate::parse_http_date(date_header) else {
+            return;
+        };
         let round_trip = self.now - sent;
         let skew = Time::from(date) - self.now;
         // The header has whole seconds and was written at some point of the round trip.
@@ -133,6 +141,9 @@ mod tests {
         assert_eq!(clock.now(), start + TimeDelta::minutes(1));
         clock.reset_alarm();
         assert!(!clock.has_reached(clock.now() + TimeDelta::seconds(5)));
-        assert_eq!(clock.alarm(), start - TimeDelta::minutes(59) + TimeDelta::seconds(5));
+        assert_eq!(
+            clock.alarm(),
+            start - TimeDelta::minutes(59) + TimeDelta::seconds(5)
+        );
     }
 }

@@ -48,7 +48,9 @@ impl Credentials {
         match self {
             Self::None => Ok(HeaderMap::new()),
             Self::TokenFile(path) => file_headers(path).await.map_err(NoToken::Dead),
-            Self::Default(loaded) => default_headers(loaded).await.inspect_err(|_| self.forget(asked + PATIENCE)),
+            Self::Default(loaded) => default_headers(loaded)
+                .await
+                .inspect_err(|_| self.forget(asked + PATIENCE)),
         }
     }
 
@@ -56,7 +58,9 @@ impl Credentials {
     /// loading it anew. Credentials loaded since the call that failed are not to blame.
     pub fn forget(&self, failed_call: Instant) {
         if let Self::Default(loaded) = self {
-            lock(loaded).credentials.take_if(|(_, since)| *since <= failed_call);
+            lock(loaded)
+                .credentials
+                .take_if(|(_, since)| *since <= failed_call);
         }
     }
 
@@ -73,20 +77,30 @@ impl Credentials {
 }
 
 fn lock(loaded: &Mutex<Loaded>) -> MutexGuard<'_, Loaded> {
-    loaded.lock().expect("the lock is never held across a panic")
+    loaded
+        .lock()
+        .expect("the lock is never held across a panic")
 }
 
 async fn file_headers(path: &Path) -> anyhow::Result<HeaderMap> {
     let give_up = Instant::now() + PATIENCE;
     let text = loop {
-        match std::fs::read_to_string(path).with_context(|| format!("{} could not be read", path.display()))? {
-            text if text.trim().is_empty() && Instant::now() < give_up => sleep(Duration::from_millis(100)).await,
+        match std::fs::read_to_string(path)
+            .with_context(|| format!("{} could not be read", path.display()))?
+        {
+            text if text.trim().is_empty() && Instant::now() < give_up => {
+                sleep(Duration::from_millis(100)).await
+            }
             text => break text,
         }
     };
     let token = text.trim().trim_start_matches("Bearer ");
     let is_token = !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic());
-    anyhow::ensure!(is_token, "{} must hold one access token and nothing else, as plain ASCII", path.display());
+    anyhow::ensure!(
+        is_token,
+        "{} must hold one access token and nothing else, as plain ASCII",
+        path.display()
+    );
     let mut value = HeaderValue::from_str(&format!("Bearer {token}"))?;
     value.set_sensitive(true);
     Ok(HeaderMap::from_iter([(AUTHORIZATION, value)]))
@@ -96,7 +110,9 @@ async fn default_headers(loaded: &Mutex<Loaded>) -> Result<HeaderMap, NoToken> {
     let credentials = match &mut lock(loaded).credentials {
         Some((credentials, _)) => credentials.clone(),
         empty => {
-            let built = google::Builder::default().build().map_err(|error| NoToken::Dead(error.into()))?;
+            let built = google::Builder::default()
+                .build()
+                .map_err(|error| NoToken::Dead(error.into()))?;
             empty.insert((built, Instant::now())).0.clone()
         }
     };
@@ -105,19 +121,26 @@ async fn default_headers(loaded: &Mutex<Loaded>) -> Result<HeaderMap, NoToken> {
             lock(loaded).has_worked = true;
             return Ok(data);
         }
-        Ok(Ok(CacheableResource::NotModified)) => (anyhow!("the credentials gave no headers"), false),
+        Ok(Ok(CacheableResource::NotModified)) => {
+            (anyhow!("the credentials gave no headers"), false)
+        }
         Ok(Err(error)) => {
             let is_transient = error.is_transient();
             (error.into(), is_transient)
         }
-        Err(_) => (anyhow!("no token came within {} seconds", PATIENCE.as_secs()), true),
+        Err(_) => (
+            anyhow!("no token came within {} seconds", PATIENCE.as_secs()),
+            true,
+        ),
     };
     // With no file the library was trying the metadata server, which most machines don't have.
-    Err(if may_pass && (lock(loaded).has_worked || has_credentials_file()) {
-        NoToken::Offline(error)
-    } else {
-        NoToken::Dead(error)
-    })
+    Err(
+        if may_pass && (lock(loaded).has_worked || has_credentials_file()) {
+            NoToken::Offline(error)
+        } else {
+            NoToken::Dead(error)
+        },
+    )
 }
 
 fn has_credentials_file() -> bool {
@@ -127,5 +150,9 @@ fn has_credentials_file() -> bool {
         env::home_dir().map(|home| home.join(".config"))
     };
     env::var_os("GOOGLE_APPLICATION_CREDENTIALS").is_some()
-        || folder.is_some_and(|folder| folder.join("gcloud/application_default_credentials.json").exists())
+        || folder.is_some_and(|folder| {
+            folder
+                .join("gcloud/application_default_credentials.json")
+                .exists()
+        })
 }

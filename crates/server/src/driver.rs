@@ -33,7 +33,12 @@ pub struct Driver {
 }
 
 impl Driver {
-    pub async fn connect(service: &cli::Service, access: Access, coverage: Coverage, pace: Pace) -> Result<Self> {
+    pub async fn connect(
+        service: &cli::Service,
+        access: Access,
+        coverage: Coverage,
+        pace: Pace,
+    ) -> Result<Self> {
         let upstream = Arc::new(Upstream::connect(service).await?);
         let options = Options {
             is_read_only: access == Access::ReadOnly,
@@ -42,14 +47,23 @@ impl Driver {
             connections: Connections::MANY,
             seed: fastrand::u64(..),
         };
-        Ok(Self { console: Console::new(options, Utc::now()), upstream, calls: JoinSet::new() })
+        Ok(Self {
+            console: Console::new(options, Utc::now()),
+            upstream,
+            calls: JoinSet::new(),
+        })
     }
 
     /// Sends what the core wants sent.
     pub fn poll(&mut self) {
         for request in self.console.poll(Utc::now()) {
             let upstream = self.upstream.clone();
-            self.calls.spawn(async move { (request.id, into_reply(upstream.call(&request.call).await).await) });
+            self.calls.spawn(async move {
+                (
+                    request.id,
+                    into_reply(upstream.call(&request.call).await).await,
+                )
+            });
         }
         // A command keeps nothing between runs, and goes by the console's state and not by its events.
         self.console.take_writes();
@@ -58,7 +72,9 @@ impl Driver {
 
     /// Waits for replies, or for the core's timeout. Dropping it loses nothing.
     pub async fn wait(&mut self) {
-        let rest = (self.console.poll_timeout() - Utc::now()).to_std().unwrap_or_default();
+        let rest = (self.console.poll_timeout() - Utc::now())
+            .to_std()
+            .unwrap_or_default();
         let mut finished = tokio::select! {
             Some(finished) = self.calls.join_next() => Some(finished),
             () = tokio::time::sleep(rest) => None,
@@ -71,7 +87,11 @@ impl Driver {
     }
 
     /// Whether the condition came to hold within the limit.
-    pub async fn run_until(&mut self, limit: Duration, mut holds: impl FnMut(&mut Console) -> bool) -> bool {
+    pub async fn run_until(
+        &mut self,
+        limit: Duration,
+        mut holds: impl FnMut(&mut Console) -> bool,
+    ) -> bool {
         let drive = async {
             loop {
                 // The condition may ask for more to be read, and the poll that follows may find that there is none.

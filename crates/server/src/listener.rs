@@ -16,7 +16,9 @@ use tokio_io_timeout::TimeoutStream;
 pub const PATIENCE: Duration = Duration::from_secs(10);
 
 pub async fn bind(address: SocketAddr) -> Result<TcpListener> {
-    TcpListener::bind(address).await.map_err(|error| explain_bind(error, address))
+    TcpListener::bind(address)
+        .await
+        .map_err(|error| explain_bind(error, address))
 }
 
 pub fn explain_bind(error: std::io::Error, address: SocketAddr) -> anyhow::Error {
@@ -31,7 +33,11 @@ pub fn explain_bind(error: std::io::Error, address: SocketAddr) -> anyhow::Error
 
 /// The address at which this machine reaches a listener.
 pub fn reachable(address: SocketAddr) -> SocketAddr {
-    if address.ip().is_unspecified() { crate::cli::loopback(address.port()) } else { address }
+    if address.ip().is_unspecified() {
+        crate::cli::loopback(address.port())
+    } else {
+        address
+    }
 }
 
 /// Never ends. A connection is closed when it has brought no whole request for `idle_limit`.
@@ -45,7 +51,10 @@ pub async fn serve(listener: TcpListener, router: Router, idle_limit: Duration) 
         drop(socket.set_nodelay(true));
         let mut socket = TimeoutStream::new(socket);
         socket.set_write_timeout(Some(PATIENCE));
-        let (io, service) = (TokioIo::new(Box::pin(socket)), TowerToHyperService::new(router.clone()));
+        let (io, service) = (
+            TokioIo::new(Box::pin(socket)),
+            TowerToHyperService::new(router.clone()),
+        );
         let connection = http1::Builder::new()
             .timer(TokioTimer::new())
             .header_read_timeout(idle_limit)

@@ -23,7 +23,10 @@ const TROUBLE: u8 = 2;
 #[tokio::main(worker_threads = 2)]
 async fn main() -> ExitCode {
     let cli = Cli::parse();
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).init();
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_target(false)
+        .init();
     // A hundred projects take more connections than the 256 files that macOS allows by default.
     drop(rlimit::increase_nofile_limit(8192));
     let result = match cli.command {
@@ -36,7 +39,14 @@ async fn main() -> ExitCode {
         Command::Resume(args) => act::resume(args).await,
     };
     result.unwrap_or_else(|error| {
-        eprintln!("error: {}", format!("{error:#}").lines().map(terminal::plain).collect::<Vec<_>>().join("\n"));
+        eprintln!(
+            "error: {}",
+            format!("{error:#}")
+                .lines()
+                .map(terminal::plain)
+                .collect::<Vec<_>>()
+                .join("\n")
+        );
         ExitCode::from(TROUBLE)
     })
 }

@@ -12,9 +12,15 @@ const DEMO_PORT: u16 = 8791;
 const MAX_GENERATED_JOBS: u32 = 1_500_000;
 
 pub async fn demo(site: cli::Site) -> Result<()> {
-    let simulator = start(scenario::demo(Utc::now()), Latency::fixed(60), cli::loopback(0)).await?;
+    let simulator = start(
+        scenario::demo(Utc::now()),
+        Latency::fixed(60),
+        cli::loopback(0),
+    )
+    .await?;
     let config = Config {
-        projects: ProjectId::parse_list(&scenario::DEMO_PROJECTS.join(",")).map_err(anyhow::Error::msg)?,
+        projects: ProjectId::parse_list(&scenario::DEMO_PROJECTS.join(","))
+            .map_err(anyhow::Error::msg)?,
         banner: Some("Demo: these jobs are simulated".into()),
         ..Config::default()
     };
@@ -33,18 +39,32 @@ pub async fn alone(args: cli::Simulate) -> Result<()> {
         "The simulator generates at most {MAX_GENERATED_JOBS} jobs in all."
     );
     let simulator = match args.jobs {
-        Some(jobs) => scenario::generated(Utc::now(), args.projects as usize, jobs as usize, args.seed),
+        Some(jobs) => {
+            scenario::generated(Utc::now(), args.projects as usize, jobs as usize, args.seed)
+        }
         None => scenario::demo(Utc::now()),
     };
-    let latency = if args.slow { Latency::SLOW } else { Latency::fixed(args.latency.into()) };
-    let (server, stop) =
-        (start(simulator, latency, args.listen).await?, terminal::stop_signal(terminal::HangUp::Stops)?);
+    let latency = if args.slow {
+        Latency::SLOW
+    } else {
+        Latency::fixed(args.latency.into())
+    };
+    let (server, stop) = (
+        start(simulator, latency, args.listen).await?,
+        terminal::stop_signal(terminal::HangUp::Stops)?,
+    );
     println!("{}", server.url());
     stop.await;
     Ok(())
 }
 
-async fn start(mut simulator: Simulator, latency: Latency, address: std::net::SocketAddr) -> Result<Server> {
+async fn start(
+    mut simulator: Simulator,
+    latency: Latency,
+    address: std::net::SocketAddr,
+) -> Result<Server> {
     (simulator.settings.keeps_calls, simulator.settings.latency) = (false, latency);
-    Server::start(simulator, address).await.map_err(|error| listener::explain_bind(error, address))
+    Server::start(simulator, address)
+        .await
+        .map_err(|error| listener::explain_bind(error, address))
 }

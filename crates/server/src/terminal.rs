@@ -4,7 +4,10 @@ use anyhow::Result;
 
 /// The service's text must not steer the terminal.
 pub fn plain(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'), " ")
+    text.replace(
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'),
+        " ",
+    )
 }
 
 /// What SIGHUP does.
@@ -22,7 +25,10 @@ pub fn stop_signal(on_hang_up: HangUp) -> Result<impl Future<Output = ()>> {
 
     use tokio::signal::unix::{SignalKind, signal};
     let mut interrupt = signal(SignalKind::interrupt())?;
-    let (mut terminate, mut hang_up) = (signal(SignalKind::terminate())?, signal(SignalKind::hangup())?);
+    let (mut terminate, mut hang_up) = (
+        signal(SignalKind::terminate())?,
+        signal(SignalKind::hangup())?,
+    );
     let hang_up_stops = on_hang_up == HangUp::Stops || std::io::stderr().is_terminal();
     Ok(async move {
         tokio::select! {

@@ -40,16 +40,35 @@ pub struct Upstream {
 
 /// For an address that [`cli::secure_url`] accepted, or with `None` for Google's own.
 pub fn client_for(url: Option<&Url>) -> ClientBuilder {
-    let client = Client::builder().user_agent(USER_AGENT).redirect(Policy::none()).timeout(REPLY_TIMEOUT);
+    let client = Client::builder()
+        .user_agent(USER_AGENT)
+        .redirect(Policy::none())
+        .timeout(REPLY_TIMEOUT);
     // Plain HTTP only ever goes to this machine, and a proxy from the environment would see the secret.
-    if url.is_some_and(|url| url.scheme() == "http") { client.no_proxy().tls_certs_only([]) } else { client }
+    if url.is_some_and(|url| url.scheme() == "http") {
+        client.no_proxy().tls_certs_only([])
+    } else {
+        client
+    }
 }
 
 impl Upstream {
-    pub fn new(endpoint: Option<Url>, credentials: Credentials, quota_project: Option<&ProjectId>) -> Result<Self> {
+    pub fn new(
+        endpoint: Option<Url>,
+        credentials: Credentials,
+        quota_project: Option<&ProjectId>,
+    ) -> Result<Self> {
         let client = || client_for(endpoint.as_ref()).build();
-        let quota_project = quota_project.map(|project| project.as_str().parse()).transpose()?;
-        Ok(Self { client: client()?, list_client: client()?, endpoint, credentials, quota_project })
+        let quota_project = quota_project
+            .map(|project| project.as_str().parse())
+            .transpose()?;
+        Ok(Self {
+            client: client()?,
+            list_client: client()?,
+            endpoint,
+            credentials,
+            quota_project,
+        })
     }
 
     /// Fails at once, with the remedy, if there are no working credentials. Being offline may pass.
@@ -60,7 +79,11 @@ impl Upstream {
             Err(NoToken::Dead(error)) => bail!("{}\n\nThe cause: {error:#}", credentials.remedy()),
             Err(NoToken::Offline(error)) => tracing::warn!("{OFFLINE}: {error:#}"),
         }
-        Self::new(service.endpoint.clone(), credentials, service.quota_project.as_ref())
+        Self::new(
+            service.endpoint.clone(),
+            credentials,
+            service.quota_project.as_ref(),
+        )
     }
 
     /// No header of the browser's goes out, and only three come back.
@@ -78,26 +101,45 @@ impl Upstream {
 
     /// `None` if the token was refused.
     async fn attempt(&self, call: &Call) -> Result<Option<Response>, Response> {
-        let mut headers = self.credentials.headers().await.map_err(|no_token| match no_token {
-            NoToken::Dead(_) => refusal(StatusCode::UNAUTHORIZED, &self.credentials.remedy()),
-            NoToken::Offline(_) => google_error(StatusCode::BAD_GATEWAY, "UNAVAILABLE", OFFLINE),
-        })?;
+        let mut headers = self
+            .credentials
+            .headers()
+            .await
+            .map_err(|no_token| match no_token {
+                NoToken::Dead(_) => refusal(StatusCode::UNAUTHORIZED, &self.credentials.remedy()),
+                NoToken::Offline(_) => {
+                    google_error(StatusCode::BAD_GATEWAY, "UNAVAILABLE", OFFLINE)
+                }
+            })?;
         if let Some(project) = &self.quota_project {
             headers.insert("x-goog-user-project", project.clone());
         }
-        let endpoint = self.endpoint.as_ref().map_or(call.service.endpoint(), Url::as_str);
+        let endpoint = self
+            .endpoint
+            .as_ref()
+            .map_or(call.service.endpoint(), Url::as_str);
         let (url, sent) = (format!("{endpoint}{}", call.target), Instant::now());
         let request = match &call.method {
-            Method::Put(body) => {
-                self.client.put(url).header(header::CONTENT_TYPE, "application/json").body(body.clone())
-            }
+            Method::Put(body) => self
+                .client
+                .put(url)
+                .header(header::CONTENT_TYPE, "application/json")
+                .body(body.clone()),
             Method::Get if call.is_list() => self.list_client.get(url),
             Method::Get => self.client.get(url),
         };
         let reply = request.headers(headers).send().await.map_err(|error| {
-            let code = if error.is_timeout() { StatusCode::GATEWAY_TIMEOUT } else { StatusCode::BAD_GATEWAY };
+            let code = if error.is_timeout() {
+                StatusCode::GATEWAY_TIMEOUT
+            } else {
+                StatusCode::BAD_GATEWAY
+            };
             let cause = anyhow::Error::new(error.without_url());
-            google_error(code, "UNAVAILABLE", &format!("{endpoint} could not be reached ({})", cause.root_cause()))
+            google_error(
+                code,
+                "UNAVAILABLE",
+                &format!("{endpoint} could not be reached ({})", cause.root_cause()),
+            )
         })?;
         if reply.status() == StatusCode::UNAUTHORIZED {
             self.credentials.forget(sent);
@@ -106,7 +148,9 @@ impl Upstream {
         let (parts, body) = axum::http::Response::from(reply).into_parts();
         let mut response = (parts.status, Body::new(body)).into_response();
         for name in [header::CONTENT_TYPE, header::DATE, header::RETRY_AFTER] {
-            response.headers_mut().extend(parts.headers.get(&name).map(|value| (name, value.clone())));
+            response
+                .headers_mut()
+                .extend(parts.headers.get(&name).map(|value| (name, value.clone())));
         }
         Ok(Some(response))
     }
@@ -119,7 +163,13 @@ impl Upstream {
 /// Reads a response to its end, for the core.
 pub async fn into_reply(response: Response) -> Reply {
     let (parts, body) = response.into_parts();
-    let header = |name| parts.headers.get(name).and_then(|value| value.to_str().ok()).map(str::to_owned);
+    let header = |name| {
+        parts
+            .headers
+            .get(name)
+            .and_then(|value| value.to_str().ok())
+            .map(str::to_owned)
+    };
     match to_bytes(body, MAX_REPLY_BYTES).await {
         Ok(body) => Reply::Http {
             status: parts.status.as_u16(),
@@ -127,7 +177,13 @@ pub async fn into_reply(response: Response) -> Reply {
             retry_after: header(header::RETRY_AFTER),
             body: String::from_utf8_lossy(&body).into(),
         },
-        Err(error) if error.source().is_some_and(|cause| cause.is::<LengthLimitError>()) => Reply::TooLarge,
+        Err(error)
+            if error
+                .source()
+                .is_some_and(|cause| cause.is::<LengthLimitError>()) =>
+        {
+            Reply::TooLarge
+        }
         Err(_) => Reply::Unreachable,
     }
 }
@@ -138,5 +194,9 @@ pub fn refusal(code: StatusCode, message: &str) -> Response {
 }
 
 fn google_error(code: StatusCode, status: &str, message: &str) -> Response {
-    (code, Json(json!({"error": {"code": code.as_u16(), "status": status, "message": message}}))).into_response()
+    (
+        code,
+        Json(json!({"error": {"code": code.as_u16(), "status": status, "message": message}})),
+    )
+        .into_response()
 }

@@ -10,8 +10,13 @@ use crate::{Job, Mask, PausedSort, SendsPausable, Simulator, State, Time, render
 
 const DEFAULT_PAGE_SIZE: usize = 50;
 /// Least important first. The API's numbers for them are in another order.
-const IMPORTANCES: [(&str, &str); 5] =
-    [("DEBUG", "1"), ("DETAILED", "2"), ("BASIC", "5"), ("WARNING", "3"), ("ERROR", "4")];
+const IMPORTANCES: [(&str, &str); 5] = [
+    ("DEBUG", "1"),
+    ("DETAILED", "2"),
+    ("BASIC", "5"),
+    ("WARNING", "3"),
+    ("ERROR", "4"),
+];
 
 #[derive(Debug, Clone, Default)]
 pub struct Call {
@@ -28,7 +33,12 @@ pub struct Call {
 
 impl Call {
     pub fn new(method: &str, target: &str, body: &str) -> Self {
-        Self { method: method.into(), target: target.into(), body: body.into(), ..Self::default() }
+        Self {
+            method: method.into(),
+            target: target.into(),
+            body: body.into(),
+            ..Self::default()
+        }
     }
 }
 
@@ -44,11 +54,19 @@ pub struct Response {
 impl Response {
     pub fn json(status: u16, body: impl ToString) -> Self {
         let headers = vec![("content-type", "application/json; charset=UTF-8".into())];
-        Self { status, headers, body: body.to_string(), delay: Some(TimeDelta::zero()) }
+        Self {
+            status,
+            headers,
+            body: body.to_string(),
+            delay: Some(TimeDelta::zero()),
+        }
     }
 
     pub fn html(status: u16, body: &str) -> Self {
-        Self { headers: vec![("content-type", "text/html".into())], ..Self::json(status, body) }
+        Self {
+            headers: vec![("content-type", "text/html".into())],
+            ..Self::json(status, body)
+        }
     }
 
     /// An error in Google's form, with the usual status word for its code.
@@ -66,7 +84,10 @@ impl Response {
     }
 
     fn error_with_status(code: u16, status: &str, message: &str) -> Self {
-        Self::json(code, json!({"error": {"code": code, "message": message, "status": status}}))
+        Self::json(
+            code,
+            json!({"error": {"code": code, "message": message, "status": status}}),
+        )
     }
 
     pub fn with_header(mut self, name: &'static str, value: &str) -> Self {
@@ -75,7 +96,10 @@ impl Response {
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.iter().find(|(own, _)| *own == name).map(|(_, value)| value.as_str())
+        self.headers
+            .iter()
+            .find(|(own, _)| *own == name)
+            .map(|(_, value)| value.as_str())
     }
 }
 
@@ -83,7 +107,10 @@ struct Query(HashMap<String, String>);
 
 impl Query {
     fn get(&self, name: &str) -> Option<&str> {
-        self.0.get(name).map(String::as_str).filter(|value| !value.is_empty())
+        self.0
+            .get(name)
+            .map(String::as_str)
+            .filter(|value| !value.is_empty())
     }
 }
 
@@ -91,25 +118,46 @@ impl Simulator {
     /// The answer of a healthy service.
     pub(crate) fn answer(&mut self, call: &Call) -> Result<Value, Response> {
         let (path, query) = call.target.split_once('?').unwrap_or((&call.target, ""));
-        let query = Query(form_urlencoded::parse(query.as_bytes()).into_owned().collect());
+        let query = Query(
+            form_urlencoded::parse(query.as_bytes())
+                .into_owned()
+                .collect(),
+        );
         let mask = query
             .get("fields")
-            .map(|fields| Mask::parse(fields).ok_or_else(|| Response::error(400, "Invalid field selection.")))
+            .map(|fields| {
+                Mask::parse(fields).ok_or_else(|| Response::error(400, "Invalid field selection."))
+            })
             .transpose()?;
-        let segments: Vec<_> = path.split('/').map(|segment| percent_decode_str(segment).decode_utf8_lossy()).collect();
+        let segments: Vec<_> = path
+            .split('/')
+            .map(|segment| percent_decode_str(segment).decode_utf8_lossy())
+            .collect();
         let segments: Vec<&str> = segments.iter().map(AsRef::as_ref).collect();
         let mut value = match (call.method.as_str(), segments.as_slice()) {
             ("GET", ["", "storage", "v1", "b", bucket]) => self.get_bucket(bucket)?,
-            (_, ["", "v1b3", "projects", project, rest @ ..]) => self.dataflow(call, project, rest, &query)?,
+            (_, ["", "v1b3", "projects", project, rest @ ..]) => {
+                self.dataflow(call, project, rest, &query)?
+            }
             _ => return Err(no_such_method()),
         };
         mask.inspect(|mask| mask.apply(&mut value));
         Ok(value)
     }
 
-    fn dataflow(&mut self, call: &Call, project: &str, rest: &[&str], query: &Query) -> Result<Value, Response> {
+    fn dataflow(
+        &mut self,
+        call: &Call,
+        project: &str,
+        rest: &[&str],
+        query: &Query,
+    ) -> Result<Value, Response> {
         self.spend_quota(call.method == "PUT")?;
-        let project = &self.project_numbers.get(project).map_or(project, String::as_str).to_owned();
+        let project = &self
+            .project_numbers
+            .get(project)
+            .map_or(project, String::as_str)
+            .to_owned();
         Ok(match (call.method.as_str(), rest) {
             ("GET", ["jobs:aggregated"]) => self.list(project, None, query)?,
             ("GET", ["jobs"]) => self.list(project, Some("us-central1"), query)?,
@@ -130,8 +178,16 @@ impl Simulator {
 
     fn spend_quota(&mut self, is_update: bool) -> Result<(), Response> {
         let (recent, limit, metric) = match is_update {
-            true => (&mut self.recent_updates, self.settings.updates_per_minute, "Job update requests"),
-            false => (&mut self.recent_reads, self.settings.reads_per_minute, "Job monitoring requests"),
+            true => (
+                &mut self.recent_updates,
+                self.settings.updates_per_minute,
+                "Job update requests",
+            ),
+            false => (
+                &mut self.recent_reads,
+                self.settings.reads_per_minute,
+                "Job monitoring requests",
+            ),
         };
         recent.drain(..recent.partition_point(|time| self.now - *time >= TimeDelta::minutes(1)));
         if recent.len() >= limit {
@@ -157,22 +213,39 @@ impl Simulator {
             )
         })?;
         if self.settings.failed_regions.contains(&job.region) {
-            return Err(Response::error(503, "The service is currently unavailable."));
+            return Err(Response::error(
+                503,
+                "The service is currently unavailable.",
+            ));
         }
         Ok(job)
     }
 
-    fn list(&mut self, project: &str, region: Option<&str>, query: &Query) -> Result<Value, Response> {
+    fn list(
+        &mut self,
+        project: &str,
+        region: Option<&str>,
+        query: &Query,
+    ) -> Result<Value, Response> {
         let sort = self.settings.paused_sort;
-        let is_active =
-            |job: &Job| !job.state.has_ended() && (job.state != State::Paused || sort == PausedSort::WithLive);
-        if self.sorted.get(project).is_none_or(|(sorted_by, _)| *sorted_by != sort) {
+        let is_active = |job: &Job| {
+            !job.state.has_ended() && (job.state != State::Paused || sort == PausedSort::WithLive)
+        };
+        if self
+            .sorted
+            .get(project)
+            .is_none_or(|(sorted_by, _)| *sorted_by != sort)
+        {
             let mut order: Vec<usize> = (0..self.jobs.len())
-                .filter(|index| self.jobs[*index].project == project && !self.jobs[*index].is_purged)
+                .filter(|index| {
+                    self.jobs[*index].project == project && !self.jobs[*index].is_purged
+                })
                 .collect();
             order.sort_by_cached_key(|index| match &self.jobs[*index] {
                 job if is_active(job) => (0, Reverse(job.created)),
-                job if job.state == State::Paused && sort == PausedSort::Last => (2, Reverse(job.created)),
+                job if job.state == State::Paused && sort == PausedSort::Last => {
+                    (2, Reverse(job.created))
+                }
                 job => (1, Reverse(job.state_time)),
             });
             self.sorted.insert(project.into(), (sort, order));
@@ -181,16 +254,27 @@ impl Simulator {
             None | Some("UNKNOWN" | "ALL" | "0" | "1") => None,
             Some("TERMINATED" | "2") => Some(false),
             Some("ACTIVE" | "3") => Some(true),
-            Some(other) => return Err(Response::error(400, &format!("Invalid value at 'filter': {other}"))),
+            Some(other) => {
+                return Err(Response::error(
+                    400,
+                    &format!("Invalid value at 'filter': {other}"),
+                ));
+            }
         };
         let failed = &self.settings.failed_regions;
-        let jobs = self.sorted[project].1.iter().map(|index| &self.jobs[*index]).filter(|job| {
-            region.is_none_or(|region| region == job.region)
-                && !failed.contains(&job.region)
-                && wants_active.is_none_or(|wanted| wanted == is_active(job))
-        });
+        let jobs = self.sorted[project]
+            .1
+            .iter()
+            .map(|index| &self.jobs[*index])
+            .filter(|job| {
+                region.is_none_or(|region| region == job.region)
+                    && !failed.contains(&job.region)
+                    && wants_active.is_none_or(|wanted| wanted == is_active(job))
+            });
         let with_pausable = self.settings.sends_pausable == SendsPausable::OnGetAndList;
-        let mut page = self.page("jobs", jobs, query, |job| render::summary(job, with_pausable))?;
+        let mut page = self.page("jobs", jobs, query, |job| {
+            render::summary(job, with_pausable)
+        })?;
         page["failedLocation"] = failed.iter().map(|name| json!({"name": name})).collect();
         Ok(render::sparse(page))
     }
@@ -203,16 +287,28 @@ impl Simulator {
         query: &Query,
         render: impl Fn(T) -> Value,
     ) -> Result<Value, Response> {
-        let offset = query
-            .get("pageToken")
-            .map_or(Some(0), |token| token.strip_prefix("at+/")?.strip_suffix("==")?.parse::<u32>().ok());
+        let offset = query.get("pageToken").map_or(Some(0), |token| {
+            token
+                .strip_prefix("at+/")?
+                .strip_suffix("==")?
+                .parse::<u32>()
+                .ok()
+        });
         let offset = offset.ok_or_else(|| Response::error(400, "Invalid page token."))? as usize;
-        let size = query.get("pageSize").and_then(|size| size.parse().ok()).filter(|size| *size > 0);
-        let size = size.unwrap_or(DEFAULT_PAGE_SIZE).min(self.settings.max_page_size);
+        let size = query
+            .get("pageSize")
+            .and_then(|size| size.parse().ok())
+            .filter(|size| *size > 0);
+        let size = size
+            .unwrap_or(DEFAULT_PAGE_SIZE)
+            .min(self.settings.max_page_size);
         let mut items = items.skip(offset);
         let mut page = json!({});
         page[name] = items.by_ref().take(size).map(render).collect();
-        page["nextPageToken"] = items.next().map(|_| format!("at+/{}==", offset + size)).into();
+        page["nextPageToken"] = items
+            .next()
+            .map(|_| format!("at+/{}==", offset + size))
+            .into();
         Ok(render::sparse(page))
     }
 
@@ -223,36 +319,57 @@ impl Simulator {
                 return Err(Response::error(400, "The job's graph is not available."));
             }
             Some("JOB_VIEW_ALL" | "JOB_VIEW_DESCRIPTION" | "2" | "3") => true,
-            Some(other) => return Err(Response::error(400, &format!("Invalid value at 'view': {other}"))),
+            Some(other) => {
+                return Err(Response::error(
+                    400,
+                    &format!("Invalid value at 'view': {other}"),
+                ));
+            }
         };
-        Ok(render::job(job, self.settings.sends_pausable != SendsPausable::Never, full, self.now))
+        Ok(render::job(
+            job,
+            self.settings.sends_pausable != SendsPausable::Never,
+            full,
+            self.now,
+        ))
     }
 
     fn messages(&self, job: &Job, query: &Query) -> Result<Value, Response> {
         let rank = |name: &str| {
-            IMPORTANCES
-                .iter()
-                .position(|(own, number)| *own == name.trim_start_matches("JOB_MESSAGE_") || *number == name)
+            IMPORTANCES.iter().position(|(own, number)| {
+                *own == name.trim_start_matches("JOB_MESSAGE_") || *number == name
+            })
         };
         let least = query.get("minimumImportance").and_then(rank);
-        let start = query.get("startTime").map(DateTime::parse_from_rfc3339).transpose();
+        let start = query
+            .get("startTime")
+            .map(DateTime::parse_from_rfc3339)
+            .transpose();
         let start = start.map_err(|_| Response::error(400, "Invalid value at 'start_time'."))?;
         let messages = job
             .messages
             .iter()
             .filter(|message| {
-                self.settings.message_lag.is_zero() || message.time + self.settings.message_lag <= self.now
+                self.settings.message_lag.is_zero()
+                    || message.time + self.settings.message_lag <= self.now
             })
-            .filter(|message| rank(message.importance) >= least && start.is_none_or(|start| message.time >= start));
-        self.page("jobMessages", messages, query, |message| render::message(job, message))
+            .filter(|message| {
+                rank(message.importance) >= least && start.is_none_or(|start| message.time >= start)
+            });
+        self.page("jobMessages", messages, query, |message| {
+            render::message(job, message)
+        })
     }
 
     fn update(&mut self, id: &str, body: &str) -> Result<Value, Response> {
-        let body: Value =
-            serde_json::from_str(body).map_err(|_| Response::error(400, "Invalid JSON payload received."))?;
+        let body: Value = serde_json::from_str(body)
+            .map_err(|_| Response::error(400, "Invalid JSON payload received."))?;
         let wanted = &body["requestedState"];
-        let wanted = State::ALL.into_iter().find(|state| *wanted == state.name() || *wanted == *state as u64);
-        let wanted = wanted.ok_or_else(|| Response::error(400, "Invalid value at 'job.requested_state'."))?;
+        let wanted = State::ALL
+            .into_iter()
+            .find(|state| *wanted == state.name() || *wanted == *state as u64);
+        let wanted = wanted
+            .ok_or_else(|| Response::error(400, "Invalid value at 'job.requested_state'."))?;
         self.request(id, wanted)
             .map_err(|message| Response::error_with_status(400, "FAILED_PRECONDITION", &message))?;
         // The real service says this even of a streaming job.

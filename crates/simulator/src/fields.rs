@@ -27,7 +27,10 @@ impl Mask {
     }
 
     fn parse_path(&mut self, text: &mut &str, depth: usize) -> Option<()> {
-        let name = text.split([',', '/', '(', ')']).next().filter(|name| !name.is_empty() && depth < MAX_DEPTH)?;
+        let name = text
+            .split([',', '/', '(', ')'])
+            .next()
+            .filter(|name| !name.is_empty() && depth < MAX_DEPTH)?;
         *text = &text[name.len()..];
         let child = self.0.entry(name.into()).or_default();
         if eat(text, '/') {

@@ -54,7 +54,10 @@ impl State {
     }
 
     pub fn has_ended(self) -> bool {
-        matches!(self, Self::Done | Self::Failed | Self::Cancelled | Self::Updated | Self::Drained)
+        matches!(
+            self,
+            Self::Done | Self::Failed | Self::Cancelled | Self::Updated | Self::Drained
+        )
     }
 }
 
@@ -76,8 +79,13 @@ pub enum OptionPlace {
 }
 
 impl OptionPlace {
-    pub const ALL: [Self; 5] =
-        [Self::ServiceOptions, Self::Experiments, Self::CamelCaseArray, Self::SnakeCaseArray, Self::SnakeCaseString];
+    pub const ALL: [Self; 5] = [
+        Self::ServiceOptions,
+        Self::Experiments,
+        Self::CamelCaseArray,
+        Self::SnakeCaseArray,
+        Self::SnakeCaseString,
+    ];
 }
 
 /// The ways in which the service says that a job got no machines.
@@ -91,8 +99,13 @@ pub enum Shortage {
 }
 
 impl Shortage {
-    pub const ALL: [Self; 5] =
-        [Self::Stockout, Self::Quota, Self::InstanceQuota, Self::InsufficientQuota, Self::Unexplained];
+    pub const ALL: [Self; 5] = [
+        Self::Stockout,
+        Self::Quota,
+        Self::InstanceQuota,
+        Self::InsufficientQuota,
+        Self::Unexplained,
+    ];
 }
 
 /// How a job gets out of PAUSING.
@@ -214,7 +227,12 @@ impl Job {
     }
 
     pub fn streaming(id: &str) -> Self {
-        Self { is_streaming: true, options: Vec::new(), stages_done: 0, ..Self::running(id) }
+        Self {
+            is_streaming: true,
+            options: Vec::new(),
+            stages_done: 0,
+            ..Self::running(id)
+        }
     }
 
     pub fn in_state(mut self, state: State, for_time: TimeDelta) -> Self {
@@ -227,16 +245,31 @@ impl Job {
     }
 
     pub fn aged(self, age: TimeDelta) -> Self {
-        let time_in_state = if self.state == State::Running { age } else { self.time_in_state.min(age) };
-        Self { age, time_in_state, ..self }
+        let time_in_state = if self.state == State::Running {
+            age
+        } else {
+            self.time_in_state.min(age)
+        };
+        Self {
+            age,
+            time_in_state,
+            ..self
+        }
     }
 
     pub fn named(self, name: &str) -> Self {
-        Self { name: name.into(), ..self }
+        Self {
+            name: name.into(),
+            ..self
+        }
     }
 
     pub fn at(self, project: &str, region: &str) -> Self {
-        Self { project: project.into(), region: region.into(), ..self }
+        Self {
+            project: project.into(),
+            region: region.into(),
+            ..self
+        }
     }
 
     pub fn labelled(mut self, key: &str, value: &str) -> Self {
@@ -245,7 +278,10 @@ impl Job {
     }
 
     pub fn with_options(self, options: &[&str]) -> Self {
-        Self { options: options.iter().map(|option| option.to_string()).collect(), ..self }
+        Self {
+            options: options.iter().map(|option| option.to_string()).collect(),
+            ..self
+        }
     }
 
     pub fn with_parameter(mut self, name: &str, value: &str) -> Self {
@@ -254,7 +290,10 @@ impl Job {
     }
 
     pub fn with_bucket(self, bucket: &str) -> Self {
-        Self { temp_bucket: Some(bucket.into()), ..self }
+        Self {
+            temp_bucket: Some(bucket.into()),
+            ..self
+        }
     }
 
     /// Launched with `pause_on_failure=pause_duration:<duration>`.
@@ -280,28 +319,42 @@ impl Job {
 
     pub fn failed_earlier(self, before: TimeDelta, error: &str) -> Self {
         let minutes = |count| before + TimeDelta::minutes(count);
-        let job = (3..7).fold(self, |job, minute| job.said(minutes(minute), "ERROR", error));
+        let job = (3..7).fold(self, |job, minute| {
+            job.said(minutes(minute), "ERROR", error)
+        });
         job.said(minutes(2), "ERROR", crate::traces::FOURTH_FAILURE)
     }
 
     pub(crate) fn settle_times(&mut self, now: Time) {
         (self.created, self.state_time) = (now - self.age, now - self.time_in_state);
-        self.time_run = if self.state == State::Running { TimeDelta::zero() } else { self.age - self.time_in_state };
-        let past = self.past.drain(..).map(|(before, importance, text)| Message {
-            time: self.state_time - before,
-            importance,
-            text,
-        });
+        self.time_run = if self.state == State::Running {
+            TimeDelta::zero()
+        } else {
+            self.age - self.time_in_state
+        };
+        let past = self
+            .past
+            .drain(..)
+            .map(|(before, importance, text)| Message {
+                time: self.state_time - before,
+                importance,
+                text,
+            });
         self.messages.extend(past);
         self.messages.sort_by_key(|message| message.time);
     }
 
     /// `None` without the option. A duration that is not understood counts as the default.
     pub(crate) fn pause_duration(&self) -> Option<TimeDelta> {
-        let option = self.options.iter().find(|option| option.split('=').next() == Some("pause_on_failure"))?;
+        let option = self
+            .options
+            .iter()
+            .find(|option| option.split('=').next() == Some("pause_on_failure"))?;
         let value = option.rsplit(':').next().unwrap_or_default();
-        let days =
-            value.strip_suffix('d').and_then(|days| days.parse::<u8>().ok()).map(|days| TimeDelta::days(days.into()));
+        let days = value
+            .strip_suffix('d')
+            .and_then(|days| days.parse::<u8>().ok())
+            .map(|days| TimeDelta::days(days.into()));
         let hours = value
             .strip_suffix('h')
             .and_then(|hours| hours.parse::<u8>().ok())
@@ -310,22 +363,36 @@ impl Job {
     }
 
     pub(crate) fn wall_time(&self) -> Option<TimeDelta> {
-        let seconds =
-            self.options.iter().find_map(|option| option.strip_prefix("max_workflow_runtime_walltime_seconds="));
-        seconds?.parse::<u32>().ok().map(|seconds| TimeDelta::seconds(seconds.into()))
+        let seconds = self
+            .options
+            .iter()
+            .find_map(|option| option.strip_prefix("max_workflow_runtime_walltime_seconds="));
+        seconds?
+            .parse::<u32>()
+            .ok()
+            .map(|seconds| TimeDelta::seconds(seconds.into()))
     }
 
     pub(crate) fn bucket(&self) -> String {
-        self.temp_bucket.clone().unwrap_or_else(|| format!("{}-dataflow", self.project.replace(':', "-")))
+        self.temp_bucket
+            .clone()
+            .unwrap_or_else(|| format!("{}-dataflow", self.project.replace(':', "-")))
     }
 
     pub fn vcpu_seconds(&self, now: Time) -> i64 {
-        let in_this_stay = if self.state == State::Running { now - self.state_time } else { TimeDelta::zero() };
+        let in_this_stay = if self.state == State::Running {
+            now - self.state_time
+        } else {
+            TimeDelta::zero()
+        };
         i64::from(self.vcpus) * (self.time_run + in_this_stay).num_seconds()
     }
 
     pub fn passes_limits(&self) -> bool {
-        !self.is_streaming && self.uses_shuffle && self.pause_duration().is_some() && !self.pause_has_failed
+        !self.is_streaming
+            && self.uses_shuffle
+            && self.pause_duration().is_some()
+            && !self.pause_has_failed
     }
 
     /// `PROJECT/REGION/ID`.

@@ -15,10 +15,16 @@ pub struct Latency {
 
 impl Latency {
     /// A healthy service, as slow as a real estate should be planned for.
-    pub const SLOW: Self = Self { lists: 2000..=8000, others: 100..=200 };
+    pub const SLOW: Self = Self {
+        lists: 2000..=8000,
+        others: 100..=200,
+    };
 
     pub const fn fixed(milliseconds: i64) -> Self {
-        Self { lists: milliseconds..=milliseconds, others: milliseconds..=milliseconds }
+        Self {
+            lists: milliseconds..=milliseconds,
+            others: milliseconds..=milliseconds,
+        }
     }
 
     pub(crate) fn of(&self, target: &str, rng: &mut Rng) -> TimeDelta {

@@ -112,7 +112,10 @@ pub struct Simulator {
 
 impl Simulator {
     pub fn new(now: Time) -> Self {
-        Self { now, ..Self::default() }
+        Self {
+            now,
+            ..Self::default()
+        }
     }
 
     pub fn now(&self) -> Time {
@@ -123,7 +126,11 @@ impl Simulator {
     pub fn add(&mut self, mut job: Job) {
         job.settle_times(self.now);
         let index = self.jobs.len();
-        assert!(self.by_id.insert(job.id.clone(), index).is_none(), "two jobs have the id {}", job.id);
+        assert!(
+            self.by_id.insert(job.id.clone(), index).is_none(),
+            "two jobs have the id {}",
+            job.id
+        );
         self.sorted.remove(&job.project);
         self.jobs.push(job);
         self.plan_ahead(index);

@@ -30,7 +30,11 @@ pub(crate) struct Appointment {
 
 impl Simulator {
     pub fn advance_to(&mut self, time: Time) {
-        while let Some(entry) = self.agenda.first_entry().filter(|entry| entry.key().0 <= time) {
+        while let Some(entry) = self
+            .agenda
+            .first_entry()
+            .filter(|entry| entry.key().0 <= time)
+        {
             let ((due, _), appointment) = entry.remove_entry();
             self.now = self.now.max(due);
             if self.jobs[appointment.job].epoch == appointment.epoch {
@@ -57,7 +61,11 @@ impl Simulator {
         self.appointments_made += 1;
         self.agenda.insert(
             (self.now + after, self.appointments_made),
-            Appointment { job, epoch: self.jobs[job].epoch, event },
+            Appointment {
+                job,
+                epoch: self.jobs[job].epoch,
+                event,
+            },
         );
     }
 
@@ -65,23 +73,35 @@ impl Simulator {
     pub fn request(&mut self, id: &str, wanted: State) -> Result<(), String> {
         let index = self.by_id[id];
         let job = &mut self.jobs[index];
-        let refusal = |why: &str| Err(format!("Job {id} cannot be moved to {}: {why}.", wanted.name()));
+        let refusal = |why: &str| {
+            Err(format!(
+                "Job {id} cannot be moved to {}: {why}.",
+                wanted.name()
+            ))
+        };
         let next = match (job.state, wanted) {
             (_, State::Paused) => return refusal("request JOB_STATE_PAUSING instead"),
             (state, _) if state.has_ended() => return refusal("it has already terminated"),
-            (State::Pending, _) => return refusal("it is not yet ready; try again in a few minutes"),
+            (State::Pending, _) => {
+                return refusal("it is not yet ready; try again in a few minutes");
+            }
             (State::Pausing | State::Paused, State::Pausing)
             | (State::Running, State::Running)
             | (State::Cancelling, State::Cancelled)
             | (State::Draining, State::Drained) => return Ok(()),
-            (State::Running, State::Pausing) if !job.passes_limits() => return refusal("it does not support pausing"),
+            (State::Running, State::Pausing) if !job.passes_limits() => {
+                return refusal("it does not support pausing");
+            }
             (State::Running, State::Pausing) => State::Pausing,
             (State::Paused, State::Running) => State::Running,
             (State::Running, State::Drained) if job.is_streaming => State::Draining,
             (_, State::Cancelled) => State::Cancelling,
             (state, _) => return refusal(&format!("it is in {}", state.name())),
         };
-        if !job.ignores_updates && job.requested != Some(wanted) && job.requested != Some(State::Cancelled) {
+        if !job.ignores_updates
+            && job.requested != Some(wanted)
+            && job.requested != Some(State::Cancelled)
+        {
             (job.requested, job.pauses_itself) = (Some(wanted), false);
             job.epoch += 1;
             self.appoint(index, self.settings.reaction, Event::Becomes(next));
@@ -96,15 +116,21 @@ impl Simulator {
             Event::FailsOnce(error) if is_running => self.say(index, "ERROR", error),
             Event::KeepsFailing(error) if is_running => self.fail_work_item(index, error),
             Event::RunsShort(shortage) if is_running => {
-                self.say(index, "ERROR", traces::shortage(shortage, &self.jobs[index].region));
+                self.say(
+                    index,
+                    "ERROR",
+                    traces::shortage(shortage, &self.jobs[index].region),
+                );
                 self.say(index, "ERROR", "Workflow failed.".into());
                 self.enter(index, State::Failed);
             }
             Event::FinishesStage if is_running => {
                 let job = &mut self.jobs[index];
                 job.stages_done += 1;
-                let (text, is_last) =
-                    (format!("Finished operation F{}", job.stages_done), job.stages_done >= job.stages);
+                let (text, is_last) = (
+                    format!("Finished operation F{}", job.stages_done),
+                    job.stages_done >= job.stages,
+                );
                 self.say(index, "BASIC", text);
                 if is_last {
                     self.enter(index, State::Done);
@@ -134,10 +160,18 @@ impl Simulator {
         let job = &mut self.jobs[index];
         job.failures += 1;
         if job.failures < 4 {
-            return self.appoint(index, self.settings.transition / 4, Event::KeepsFailing(error));
+            return self.appoint(
+                index,
+                self.settings.transition / 4,
+                Event::KeepsFailing(error),
+            );
         }
         job.pauses_itself = true;
-        let next = if job.passes_limits() { State::Pausing } else { State::Failed };
+        let next = if job.passes_limits() {
+            State::Pausing
+        } else {
+            State::Failed
+        };
         if next == State::Failed || self.settings.summarises_pauses {
             self.say(index, "ERROR", traces::FOURTH_FAILURE.into());
         }
@@ -173,8 +207,14 @@ impl Simulator {
                 OnResume::RunsShort(shortage) => Some(Event::RunsShort(shortage)),
                 OnResume::Hits(error) => Some(Event::KeepsFailing(error)),
             };
-            self.say(index, "BASIC", traces::starting_workers(&self.jobs[index].region));
-            trouble.into_iter().for_each(|event| self.appoint(index, self.settings.transition, event));
+            self.say(
+                index,
+                "BASIC",
+                traces::starting_workers(&self.jobs[index].region),
+            );
+            trouble
+                .into_iter()
+                .for_each(|event| self.appoint(index, self.settings.transition, event));
         }
         self.plan_ahead(index);
     }
@@ -183,8 +223,18 @@ impl Simulator {
     pub(crate) fn plan_ahead(&mut self, index: usize) {
         let job = &self.jobs[index];
         let counts = self.settings.paused_time_counts_towards_ten_days;
-        let lifetime = job.wall_time().unwrap_or(BATCH_LIFETIME).min(BATCH_LIFETIME);
-        let life_left = job.created + lifetime + if counts { TimeDelta::zero() } else { job.time_paused } - self.now;
+        let lifetime = job
+            .wall_time()
+            .unwrap_or(BATCH_LIFETIME)
+            .min(BATCH_LIFETIME);
+        let life_left = job.created
+            + lifetime
+            + if counts {
+                TimeDelta::zero()
+            } else {
+                job.time_paused
+            }
+            - self.now;
         let cancelled = Event::Becomes(State::Cancelled);
         let (after, event) = match job.state {
             State::Pausing => (self.settings.transition, Event::EndsPausing),
@@ -192,9 +242,18 @@ impl Simulator {
             State::Draining => (self.settings.transition, Event::Becomes(State::Drained)),
             State::Running if !job.is_streaming => (life_left, cancelled),
             State::Paused => {
-                let pause_left =
-                    job.state_time + job.pause_duration().unwrap_or(TimeDelta::days(7)) + EXPIRY_DELAY - self.now;
-                (if counts { pause_left.min(life_left) } else { pause_left }, cancelled)
+                let pause_left = job.state_time
+                    + job.pause_duration().unwrap_or(TimeDelta::days(7))
+                    + EXPIRY_DELAY
+                    - self.now;
+                (
+                    if counts {
+                        pause_left.min(life_left)
+                    } else {
+                        pause_left
+                    },
+                    cancelled,
+                )
             }
             state if state.has_ended() => (job.state_time + RETENTION - self.now, Event::IsPurged),
             _ => return,
@@ -203,6 +262,10 @@ impl Simulator {
     }
 
     fn say(&mut self, index: usize, importance: &'static str, text: String) {
-        self.jobs[index].messages.push(Message { time: self.now, importance, text });
+        self.jobs[index].messages.push(Message {
+            time: self.now,
+            importance,
+            text,
+        });
     }
 }

@@ -38,10 +38,15 @@ pub fn summary(job: &Job, with_pausable: bool) -> Value {
         Sdk::Python => "Apache Beam Python 3.12 SDK",
         Sdk::Go => "Apache Beam SDK for Go",
     };
-    let kind = if job.is_streaming { "JOB_TYPE_STREAMING" } else { "JOB_TYPE_BATCH" };
+    let kind = if job.is_streaming {
+        "JOB_TYPE_STREAMING"
+    } else {
+        "JOB_TYPE_BATCH"
+    };
     // A queued Flex Template job has not been built yet.
     let is_built = job.state != State::Queued;
-    let sdk = json!({"version": "2.72.0", "versionDisplayName": sdk, "sdkSupportStatus": "SUPPORTED"});
+    let sdk =
+        json!({"version": "2.72.0", "versionDisplayName": sdk, "sdkSupportStatus": "SUPPORTED"});
     sparse(json!({
         "id": job.id,
         "projectId": job.project,
@@ -70,7 +75,12 @@ pub fn job(job: &Job, with_pausable: bool, full: bool, now: Time) -> Value {
         if full {
             let stage = |number: u32| {
                 let index = number as usize - 1;
-                let step = job.steps.iter().cycle().nth(index).map_or(STEPS[index % STEPS.len()], String::as_str);
+                let step = job
+                    .steps
+                    .iter()
+                    .cycle()
+                    .nth(index)
+                    .map_or(STEPS[index % STEPS.len()], String::as_str);
                 json!({"id": format!("S{number:02}"), "name": format!("F{number}"), "componentTransform": [{"userName": step}]})
             };
             value["pipelineDescription"] =
@@ -81,30 +91,57 @@ pub fn job(job: &Job, with_pausable: bool, full: bool, now: Time) -> Value {
 }
 
 fn environment(job: &Job, full: bool) -> Value {
-    let mode = if job.uses_shuffle { "SERVICE_BASED" } else { "VM_BASED" };
+    let mode = if job.uses_shuffle {
+        "SERVICE_BASED"
+    } else {
+        "VM_BASED"
+    };
     let mut environment = json!({"shuffleMode": (!job.is_streaming).then_some(mode)});
     if full {
         let temp = format!("{}/temp/{}", job.bucket(), job.id);
-        let mut experiments =
-            vec![if job.uses_shuffle { "shuffle_mode=auto" } else { "shuffle_mode=appliance" }.to_owned()];
-        let mut options = json!({"databasePassword": "simulated-secret", "dataflowServiceOptions": null});
+        let mut experiments = vec![
+            if job.uses_shuffle {
+                "shuffle_mode=auto"
+            } else {
+                "shuffle_mode=appliance"
+            }
+            .to_owned(),
+        ];
+        let mut options =
+            json!({"databasePassword": "simulated-secret", "dataflowServiceOptions": null});
         let generated = [
             ("jobName", "job_name", job.name.clone()),
             ("tempLocation", "temp_location", format!("gs://{temp}")),
-            ("stagingLocation", "staging_location", format!("gs://{}/staging/{}", job.bucket(), job.id)),
+            (
+                "stagingLocation",
+                "staging_location",
+                format!("gs://{}/staging/{}", job.bucket(), job.id),
+            ),
         ];
         for (in_java, elsewhere, value) in generated {
-            options[if job.sdk == Sdk::Java { in_java } else { elsewhere }] = value.into();
+            options[if job.sdk == Sdk::Java {
+                in_java
+            } else {
+                elsewhere
+            }] = value.into();
         }
         for (name, value) in &job.parameters {
             options[name] = value.as_str().into();
         }
         match job.option_place {
-            OptionPlace::ServiceOptions => environment["serviceOptions"] = job.options.clone().into(),
+            OptionPlace::ServiceOptions => {
+                environment["serviceOptions"] = job.options.clone().into()
+            }
             OptionPlace::Experiments => experiments.extend(job.options.clone()),
-            OptionPlace::CamelCaseArray => options["dataflowServiceOptions"] = job.options.clone().into(),
-            OptionPlace::SnakeCaseArray => options["dataflow_service_options"] = job.options.clone().into(),
-            OptionPlace::SnakeCaseString => options["dataflow_service_options"] = job.options.join(",").into(),
+            OptionPlace::CamelCaseArray => {
+                options["dataflowServiceOptions"] = job.options.clone().into()
+            }
+            OptionPlace::SnakeCaseArray => {
+                options["dataflow_service_options"] = job.options.clone().into()
+            }
+            OptionPlace::SnakeCaseString => {
+                options["dataflow_service_options"] = job.options.join(",").into()
+            }
         }
         environment["experiments"] = experiments.into();
         environment["tempStoragePrefix"] = format!("storage.googleapis.com/{temp}").into();
@@ -125,8 +162,10 @@ fn stage_states(job: &Job, now: Time) -> Value {
         };
         (format!("F{number}"), state)
     });
-    let scaffolding =
-        [("failure64".to_owned(), State::Pending), ("GroupByCustomer-open-shuffle9".to_owned(), State::Done)];
+    let scaffolding = [
+        ("failure64".to_owned(), State::Pending),
+        ("GroupByCustomer-open-shuffle9".to_owned(), State::Done),
+    ];
     let mut stages: Vec<Value> = work
         .chain(scaffolding)
         .map(|(name, state)| json!({"executionStageName": name, "executionStageState": state.name()}))
@@ -152,13 +191,26 @@ pub fn metrics(job: &Job, now: Time) -> Value {
     let values = [
         ("TotalVcpuTime", json!(job.vcpu_seconds(now))),
         ("TotalMemoryUsage", json!(job.vcpu_seconds(now) * 3840)),
-        ("CurrentVcpuCount", json!(if is_running || job.state == State::Pausing { vcpus } else { 0 })),
-        ("BillableShuffleDataProcessed", json!(f64::from(job.stages_done * job.vcpus) * 1.25)),
+        (
+            "CurrentVcpuCount",
+            json!(if is_running || job.state == State::Pausing {
+                vcpus
+            } else {
+                0
+            }),
+        ),
+        (
+            "BillableShuffleDataProcessed",
+            json!(f64::from(job.stages_done * job.vcpus) * 1.25),
+        ),
     ];
     let metrics = values.iter().flat_map(|(name, value)| {
-        [json!({"original_name": name}), json!({"original_name": name, "tentative": "true"})]
-            .map(|context| json!({"origin": "dataflow/v1b3", "name": name, "context": context}))
-            .map(|name| json!({"name": name, "scalar": value, "updateTime": timestamp(now)}))
+        [
+            json!({"original_name": name}),
+            json!({"original_name": name, "tentative": "true"}),
+        ]
+        .map(|context| json!({"origin": "dataflow/v1b3", "name": name, "context": context}))
+        .map(|name| json!({"name": name, "scalar": value, "updateTime": timestamp(now)}))
     });
     json!({"metricTime": timestamp(now), "metrics": metrics.collect::<Value>()})
 }

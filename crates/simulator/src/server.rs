@@ -29,8 +29,14 @@ struct Running {
 impl Running {
     /// Time passes at its real rate, on top of any jump that a test makes.
     fn lock(&self) -> MutexGuard<'_, Simulator> {
-        let mut simulator = self.simulator.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut last_tick = self.last_tick.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut simulator = self
+            .simulator
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        let mut last_tick = self
+            .last_tick
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         let elapsed = last_tick.elapsed();
         *last_tick += elapsed;
         simulator.advance(TimeDelta::from_std(elapsed).unwrap_or_default());
@@ -50,11 +56,18 @@ impl Server {
     pub async fn start(simulator: Simulator, address: SocketAddr) -> io::Result<Self> {
         let listener = TcpListener::bind(address).await?;
         let address = listener.local_addr()?;
-        let running = Arc::new(Running { simulator: Mutex::new(simulator), last_tick: Mutex::new(Instant::now()) });
+        let running = Arc::new(Running {
+            simulator: Mutex::new(simulator),
+            last_tick: Mutex::new(Instant::now()),
+        });
         let router = Router::new().fallback(respond).with_state(running.clone());
         let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
         let task = tokio::spawn(axum::serve(listener, router).into_future()).abort_handle();
-        Ok(Self { address, running, task })
+        Ok(Self {
+            address,
+            running,
+            task,
+        })
     }
 
     pub fn url(&self) -> String {
@@ -83,16 +96,28 @@ async fn respond(
     let mut call = Call::new(method.as_str(), &uri.to_string(), &body);
     call.headers = headers
         .iter()
-        .map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into()))
+        .map(|(name, value)| {
+            (
+                name.to_string(),
+                String::from_utf8_lossy(value.as_bytes()).into(),
+            )
+        })
         .collect();
     let response = running.lock().handle(call);
-    match response.delay.map(|delay| delay.to_std().unwrap_or_default()) {
+    match response
+        .delay
+        .map(|delay| delay.to_std().unwrap_or_default())
+    {
         Some(delay) if delay.is_zero() => {}
         Some(delay) => tokio::time::sleep_until(arrived + delay).await,
         None => std::future::pending().await,
     }
-    let builder =
-        response.headers.into_iter().fold(Response::builder(), |builder, (name, value)| builder.header(name, value));
+    let builder = response
+        .headers
+        .into_iter()
+        .fold(Response::builder(), |builder, (name, value)| {
+            builder.header(name, value)
+        });
     builder
         .status(response.status)
         .body(Body::from(response.body))

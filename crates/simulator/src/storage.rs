@@ -19,11 +19,17 @@ impl Bucket {
     }
 
     pub fn deleting(condition: Value) -> Self {
-        Self { rules: vec![json!({"action": {"type": "Delete"}, "condition": condition})], is_forbidden: false }
+        Self {
+            rules: vec![json!({"action": {"type": "Delete"}, "condition": condition})],
+            is_forbidden: false,
+        }
     }
 
     pub fn forbidden() -> Self {
-        Self { rules: Vec::new(), is_forbidden: true }
+        Self {
+            rules: Vec::new(),
+            is_forbidden: true,
+        }
     }
 }
 
@@ -32,9 +38,14 @@ impl Simulator {
         let mut reply = json!({"kind": "storage#bucket", "id": name, "name": name});
         match self.buckets.get(name) {
             Some(bucket) if bucket.is_forbidden => {
-                return Err(Response::error(403, "The caller does not have storage.buckets.get access to the bucket."));
+                return Err(Response::error(
+                    403,
+                    "The caller does not have storage.buckets.get access to the bucket.",
+                ));
             }
-            Some(bucket) if !bucket.rules.is_empty() => reply["lifecycle"] = json!({"rule": bucket.rules}),
+            Some(bucket) if !bucket.rules.is_empty() => {
+                reply["lifecycle"] = json!({"rule": bucket.rules})
+            }
             _ => {}
         }
         Ok(reply)
@@ -42,12 +53,20 @@ impl Simulator {
 
     /// Only a rule with an age and no other condition is carried out.
     pub(crate) fn has_lost_its_files(&self, job: &Job) -> bool {
-        let mut rules = self.buckets.get(&job.bucket()).into_iter().flat_map(|bucket| &bucket.rules);
+        let mut rules = self
+            .buckets
+            .get(&job.bucket())
+            .into_iter()
+            .flat_map(|bucket| &bucket.rules);
         rules.any(|rule| {
             let condition = &rule["condition"];
             rule["action"]["type"] == "Delete"
-                && condition.as_object().is_some_and(|conditions| conditions.len() == 1)
-                && condition["age"].as_i64().is_some_and(|days| self.now - job.created > TimeDelta::days(days))
+                && condition
+                    .as_object()
+                    .is_some_and(|conditions| conditions.len() == 1)
+                && condition["age"]
+                    .as_i64()
+                    .is_some_and(|days| self.now - job.created > TimeDelta::days(days))
         })
     }
 }

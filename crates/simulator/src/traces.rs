@@ -7,21 +7,29 @@ pub const FOURTH_FAILURE: &str = "Workflow failed. Causes: S03:ReadOrders/Read+E
     the 4 failures. The work item was attempted on these workers: \n  etl-01020304-k7q2-harness-9xw1\n      \
     Root cause: Work item failed.,\n  etl-01020304-k7q2-harness-2hd8\n      Root cause: Work item failed.";
 
-pub const LAUNCH_FAILED: &str = "Error occurred in the launcher container: Template launch failed. See console logs.";
+pub const LAUNCH_FAILED: &str =
+    "Error occurred in the launcher container: Template launch failed. See console logs.";
 
 pub fn starting_workers(region: &str) -> String {
     format!("Starting 4 workers in {region}...")
 }
 
 pub fn shortage(shortage: Shortage, region: &str) -> String {
-    let startup =
-        format!("Startup of the worker pool in zone {region}-b failed to bring up any of the desired 4 workers.");
+    let startup = format!(
+        "Startup of the worker pool in zone {region}-b failed to bring up any of the desired 4 workers."
+    );
     match shortage {
         Shortage::Stockout => {
-            format!("{startup} ZONE_RESOURCE_POOL_EXHAUSTED: The zone does not have enough resources available.")
+            format!(
+                "{startup} ZONE_RESOURCE_POOL_EXHAUSTED: The zone does not have enough resources available."
+            )
         }
-        Shortage::Quota => format!("{startup} QUOTA_EXCEEDED: Quota 'CPUS' exceeded. Limit: 2400.0."),
-        Shortage::InstanceQuota => format!("{startup} QUOTA_FOR_INSTANCES: Too many instances in {region}."),
+        Shortage::Quota => {
+            format!("{startup} QUOTA_EXCEEDED: Quota 'CPUS' exceeded. Limit: 2400.0.")
+        }
+        Shortage::InstanceQuota => {
+            format!("{startup} QUOTA_FOR_INSTANCES: Too many instances in {region}.")
+        }
         Shortage::InsufficientQuota => format!(
             "Workflow failed. Causes: Project 4711 has insufficient quota(s) to execute this workflow with 4 instances \
              in region {region}. Quota summary (required/available): 4/2 instances, 64/8 CPUs."
@@ -77,19 +85,29 @@ fn python(exceptions: &[&str], step: &str) -> String {
 {exception}"
         )
     };
-    let tracebacks: Vec<String> = exceptions.iter().chain(exceptions.last()).map(traceback).collect();
+    let tracebacks: Vec<String> = exceptions
+        .iter()
+        .chain(exceptions.last())
+        .map(traceback)
+        .collect();
     format!(
         "Error message from worker: generic::unknown: {} [while running '{step}-ptransform-42']
 
 passed through:
 ==>
     dist_proc/dax/workflow/worker/fnapi_service.cc:661",
-        tracebacks.join("\n\nDuring handling of the above exception, another exception occurred:\n\n")
+        tracebacks
+            .join("\n\nDuring handling of the above exception, another exception occurred:\n\n")
     )
 }
 
 pub fn python_bad_record(value: &str) -> String {
-    python(&[&format!("ValueError: could not convert string to float: '{value}'")], "ParseInvoice")
+    python(
+        &[&format!(
+            "ValueError: could not convert string to float: '{value}'"
+        )],
+        "ParseInvoice",
+    )
 }
 
 /// Beam's retry decorator gives up, which leaves a `StopIteration` at the top of the trace.
@@ -99,7 +117,10 @@ pub fn python_retries_ran_out(table: &str) -> String {
          sales/tables/{table}/insertAll?prettyPrint=false: Exceeded rate limits: too many table update operations for this \
          table. For more information, see https://cloud.google.com/bigquery/docs/troubleshoot-quotas"
     );
-    python(&["StopIteration", &refusal], "WriteMargins/_StreamToBigQuery/StreamInsertRows")
+    python(
+        &["StopIteration", &refusal],
+        "WriteMargins/_StreamToBigQuery/StreamInsertRows",
+    )
 }
 
 pub fn harness_crashed(number: u32) -> String {

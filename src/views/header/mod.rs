@@ -42,8 +42,15 @@ pub fn Header() -> impl IntoView {
 #[component]
 fn ScreenLink(screen: Screen, label: &'static str) -> impl IntoView {
     let link = use_app().select(move |model| {
-        let shown = if let Screen::Job(_) = model.address.screen { &Screen::Jobs } else { &model.address.screen };
-        (model.address.of_screen(screen.clone()).href(), *shown == screen)
+        let shown = if let Screen::Job(_) = model.address.screen {
+            &Screen::Jobs
+        } else {
+            &model.address.screen
+        };
+        (
+            model.address.of_screen(screen.clone()).href(),
+            *shown == screen,
+        )
     });
 
     view! {

@@ -35,7 +35,11 @@ fn Projects() -> impl IntoView {
     // What is typed to be added also narrows the list, so that one of a hundred is found.
     let matching = move || {
         let wanted = typed.read().trim().to_lowercase();
-        projects.get().into_iter().filter(move |project| project.as_str().contains(&wanted)).collect::<Vec<_>>()
+        projects
+            .get()
+            .into_iter()
+            .filter(move |project| project.as_str().contains(&wanted))
+            .collect::<Vec<_>>()
     };
 
     view! {
@@ -74,7 +78,12 @@ fn ProjectItem(project: ProjectId) -> impl IntoView {
 
 fn status(model: &Model, project: &ProjectId) -> String {
     let store = model.console.store();
-    match model.console.paused().filter(|job| job.key.project() == project).count() {
+    match model
+        .console
+        .paused()
+        .filter(|job| job.key.project() == project)
+        .count()
+    {
         _ if !model.console.projects().contains(project) => "listed under its other name".into(),
         _ if store.list_problem(project).is_some() => "can't be read".into(),
         _ if !store.has_refreshed(project) => "not read yet".into(),

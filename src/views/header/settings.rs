@@ -12,7 +12,8 @@ use crate::{
 pub fn SettingsMenu() -> impl IntoView {
     let app = use_app();
     // The permission may have been taken back since the user opted in.
-    let notifies = app.select(|model| model.settings.wants_notifications() && notifications::are_allowed());
+    let notifies =
+        app.select(|model| model.settings.wants_notifications() && notifications::are_allowed());
     let set_notifications = move |is_wanted: bool| {
         spawn_local(async move {
             let is_on = is_wanted && notifications::ask().await;
@@ -38,7 +39,11 @@ pub fn SettingsMenu() -> impl IntoView {
 }
 
 #[component]
-fn Switch(label: &'static str, is_on: Memo<bool>, #[prop(into)] on_toggle: Callback<(bool,)>) -> impl IntoView {
+fn Switch(
+    label: &'static str,
+    is_on: Memo<bool>,
+    #[prop(into)] on_toggle: Callback<(bool,)>,
+) -> impl IntoView {
     view! {
         <button
             class="item stays"

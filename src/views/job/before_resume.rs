@@ -20,12 +20,20 @@ struct Point {
 #[component]
 pub fn BeforeYouResume() -> impl IntoView {
     let points = select(|model, job| {
-        [Some(relaunch(model, job)), Some(temp_files(model, job)), airflow(job)]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
+        [
+            Some(relaunch(model, job)),
+            Some(temp_files(model, job)),
+            airflow(job),
+        ]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
     });
-    let point = |Point { mark, text, later_job }| {
+    let point = |Point {
+                     mark,
+                     text,
+                     later_job,
+                 }| {
         view! {
             <Check mark>{text} " " {later_job.map(|key| view! { <JobLink key name="Open that job".into() /> })}</Check>
         }
@@ -46,21 +54,41 @@ fn relaunch(model: &Model, job: &Job) -> Point {
         Relaunch::Checking | Relaunch::Unchecked => Mark::Unknown,
         Relaunch::OtherWork(_) | Relaunch::NotFound => Mark::Fine,
     };
-    let risk = if mark == Mark::Warning { ". A resume may write the output twice." } else { "" };
-    Point { mark, text: found.describe() + risk, later_job: found.job().map(|later| later.key.clone()) }
+    let risk = if mark == Mark::Warning {
+        ". A resume may write the output twice."
+    } else {
+        ""
+    };
+    Point {
+        mark,
+        text: found.describe() + risk,
+        later_job: found.job().map(|later| later.key.clone()),
+    }
 }
 
 fn temp_files(model: &Model, job: &Job) -> Point {
     let caveat = || model.console.retention_caveat(job).unwrap_or_default();
     let (mark, text) = match job.retention() {
-        Retention::Unread if job.details().is_none() => (Mark::Unknown, unread(model, job, Part::Details, "options")),
+        Retention::Unread if job.details().is_none() => {
+            (Mark::Unknown, unread(model, job, Part::Details, "options"))
+        }
         Retention::Unread => (Mark::Unknown, "Reading its bucket's rules…".into()),
-        Retention::NoDirectory => (Mark::Unknown, "It does not say where its temp files are".into()),
+        Retention::NoDirectory => (
+            Mark::Unknown,
+            "It does not say where its temp files are".into(),
+        ),
         Retention::Unchecked(_) => (Mark::Unknown, caveat()),
-        Retention::Kept => (Mark::Fine, "No rule of its bucket deletes its temp files".into()),
+        Retention::Kept => (
+            Mark::Fine,
+            "No rule of its bucket deletes its temp files".into(),
+        ),
         Retention::Deleted(deletion) => match deletion.at {
             Some(at) => {
-                let verb = if deletion.is_certain { "deletes" } else { "may delete" };
+                let verb = if deletion.is_certain {
+                    "deletes"
+                } else {
+                    "may delete"
+                };
                 let is_late = job.deadline().is_some_and(|deadline| deadline.at < at);
                 let text = format!(
                     "A rule of the bucket {} {verb} its temp files from {}",
@@ -72,10 +100,18 @@ fn temp_files(model: &Model, job: &Job) -> Point {
             None => (Mark::Warning, caveat()),
         },
     };
-    Point { mark, text, later_job: None }
+    Point {
+        mark,
+        text,
+        later_job: None,
+    }
 }
 
 fn airflow(job: &Job) -> Option<Point> {
     let text = "Launched by Airflow, whose task may have failed and may retry".into();
-    job.details()?.is_from_airflow().then_some(Point { mark: Mark::Warning, text, later_job: None })
+    job.details()?.is_from_airflow().then_some(Point {
+        mark: Mark::Warning,
+        text,
+        later_job: None,
+    })
 }

@@ -75,7 +75,10 @@ fn lead(model: &Model, job: &Job) -> Vec<String> {
         return Vec::new();
     }
     let by_hand = match (job.paused_here(), job.diagnosis()) {
-        (Some(time), _) => Some(format!("Paused from this browser, at {}.", model.moment(time).spoken)),
+        (Some(time), _) => Some(format!(
+            "Paused from this browser, at {}.",
+            model.moment(time).spoken
+        )),
         (None, Some(diagnosis)) if *job.state() != State::Failed && !diagnosis.is_provisional => {
             Some("Probably paused by hand.".into())
         }
@@ -83,7 +86,9 @@ fn lead(model: &Model, job: &Job) -> Vec<String> {
     };
     let messages = match job.diagnosis() {
         None => unread(model, job, Part::Cause, "messages"),
-        Some(_) if last_error(job).is_some() => "Its last error may have nothing to do with this:".into(),
+        Some(_) if last_error(job).is_some() => {
+            "Its last error may have nothing to do with this:".into()
+        }
         Some(diagnosis) => format!("{}.", diagnosis.headline()),
     };
     by_hand.into_iter().chain([messages]).collect()
@@ -92,17 +97,31 @@ fn lead(model: &Model, job: &Job) -> Vec<String> {
 fn circumstances(model: &Model, job: &Job) -> Vec<String> {
     let failure = last_error(job);
     let seen = failure.map(|failure| {
-        let step = failure.cause.step.as_ref().map(|step| format!(" in {step}")).unwrap_or_default();
+        let step = failure
+            .cause
+            .step
+            .as_ref()
+            .map(|step| format!(" in {step}"))
+            .unwrap_or_default();
         let time = model.moment(failure.last).spoken;
         match failure.count {
             1 => format!("Once{step}, at {time}."),
             count => format!("{}{step}, last at {time}.", text::count(count, "time")),
         }
     });
-    let shortage = failure.and_then(|failure| failure.cause.shortage).filter(|_| *job.state() == State::Failed);
-    let shortage =
-        shortage.map(|shortage| format!("This was {}, which fails a job and never pauses it.", shortage.label()));
-    let repeat = job.diagnosis().and_then(|diagnosis| diagnosis.repeat.as_ref()).map(|repeat| repeat.describe() + ".");
+    let shortage = failure
+        .and_then(|failure| failure.cause.shortage)
+        .filter(|_| *job.state() == State::Failed);
+    let shortage = shortage.map(|shortage| {
+        format!(
+            "This was {}, which fails a job and never pauses it.",
+            shortage.label()
+        )
+    });
+    let repeat = job
+        .diagnosis()
+        .and_then(|diagnosis| diagnosis.repeat.as_ref())
+        .map(|repeat| repeat.describe() + ".");
     [seen, shortage, repeat].into_iter().flatten().collect()
 }
 
@@ -112,6 +131,12 @@ fn others_with_cause(model: &Model, job: &Job) -> Option<(String, String)> {
     let causes = shared_causes(console.store(), console.projects(), console.service_now());
     let shared = causes.iter().find(|shared| shared.cause.group == group)?;
     let others = shared.jobs().filter(|other| other.key != job.key).count();
-    let address = model.address.of_screen(Screen::Jobs).with(|address| address.jobs.cause = Some(group));
-    Some((format!("{} with this cause", text::count(others, "other job")), address.href()))
+    let address = model
+        .address
+        .of_screen(Screen::Jobs)
+        .with(|address| address.jobs.cause = Some(group));
+    Some((
+        format!("{} with this cause", text::count(others, "other job")),
+        address.href(),
+    ))
 }

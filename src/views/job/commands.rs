@@ -10,11 +10,18 @@ use crate::views::widgets::Snippet;
 pub fn Commands(key: JobKey) -> impl IntoView {
     // Someone with a read-only console may well have the right to run these.
     let actions = select(|model, job| {
-        Action::ALL.into_iter().filter(|action| model.console.store().check(*action, job).is_ok()).collect::<Vec<_>>()
+        Action::ALL
+            .into_iter()
+            .filter(|action| model.console.store().check(*action, job).is_ok())
+            .collect::<Vec<_>>()
     });
     let key = StoredValue::new(key);
     let commands = move |action: Action| {
-        let version = if action.is_final() { String::new() } else { format!(" {} or later", commands::GCLOUD_VERSION) };
+        let version = if action.is_final() {
+            String::new()
+        } else {
+            format!(" {} or later", commands::GCLOUD_VERSION)
+        };
         view! {
             <details>
                 <summary>{format!("To {} it", action.slug())}</summary>

@@ -16,8 +16,7 @@ type Fact = (&'static str, String);
 
 #[component]
 fn Facts(facts: Memo<Vec<Fact>>) -> impl IntoView {
-    let fact =
-        |(term, value): Fact| view! { <dt>{term}</dt> <dd class:mono=matches!(term, "Id" | "Temp files")>{value}</dd> };
+    let fact = |(term, value): Fact| view! { <dt>{term}</dt> <dd class:mono=matches!(term, "Id" | "Temp files")>{value}</dd> };
 
     view! { <dl>{move || facts.get().into_iter().map(fact).collect_view()}</dl> }
 }
@@ -25,8 +24,16 @@ fn Facts(facts: Memo<Vec<Fact>>) -> impl IntoView {
 #[component]
 pub fn Details() -> impl IntoView {
     let pipeline = select(|model, job| {
-        let is_recurring = model.console.store().jobs().near_in_family(job).next().is_some();
-        let name = job.pipeline_name().filter(|_| is_recurring && job.summary.kind == Some(Kind::Batch))?;
+        let is_recurring = model
+            .console
+            .store()
+            .jobs()
+            .near_in_family(job)
+            .next()
+            .is_some();
+        let name = job
+            .pipeline_name()
+            .filter(|_| is_recurring && job.summary.kind == Some(Kind::Batch))?;
         let mut address = model.address.of_screen(Screen::Pipelines);
         address.pipelines.text = format!("pipeline:{name} project:{}", job.key.project());
         address.add_projects([job.key.project().clone()]);
@@ -45,30 +52,65 @@ pub fn Details() -> impl IntoView {
 fn details(model: &Model, job: &Job) -> Vec<Fact> {
     let (details, zone) = (job.details(), model.zone());
     let labels = details.map_or(unread(model, job, Part::Details, "labels"), |details| {
-        details.labels.iter().map(|(key, value)| text::clip(&format!("{key}={value}"), 130)).join("\n")
+        details
+            .labels
+            .iter()
+            .map(|(key, value)| text::clip(&format!("{key}={value}"), 130))
+            .join("\n")
     });
-    let option = details.and_then(|details| details.option).filter(|_| job.summary.kind == Some(Kind::Batch));
+    let option = details
+        .and_then(|details| details.option)
+        .filter(|_| job.summary.kind == Some(Kind::Batch));
     let facts = [
         ("Project", Some(job.key.project().to_string())),
         ("Region", Some(job.key.region().into())),
         ("Id", Some(job.key.id().into())),
-        ("Type", Some(job.summary.kind.map_or("Unknown", Kind::label).into())),
+        (
+            "Type",
+            Some(job.summary.kind.map_or("Unknown", Kind::label).into()),
+        ),
         ("SDK", job.summary.sdk.map(|sdk| sdk.label().into())),
         ("Started", job.started().map(|time| zone.exact(time))),
-        (if job.state().is_live() { "State since" } else { "Ended" }, job.phase().since.map(|time| zone.exact(time))),
+        (
+            if job.state().is_live() {
+                "State since"
+            } else {
+                "Ended"
+            },
+            job.phase().since.map(|time| zone.exact(time)),
+        ),
         (
             "On failure",
             option.map(|option| match option {
                 PauseOption::Absent => "Fails".into(),
-                PauseOption::Enabled(Some(duration)) => format!("Pauses for {}", text::duration(duration)),
+                PauseOption::Enabled(Some(duration)) => {
+                    format!("Pauses for {}", text::duration(duration))
+                }
                 PauseOption::Enabled(None) => "Pauses, for an unknown time".into(),
             }),
         ),
-        ("Accelerator", details.map(|details| details.accelerators.iter().map(|kind| kind.as_str()).join(", "))),
+        (
+            "Accelerator",
+            details.map(|details| {
+                details
+                    .accelerators
+                    .iter()
+                    .map(|kind| kind.as_str())
+                    .join(", ")
+            }),
+        ),
         ("Labels", Some(labels)),
-        ("Temp files", details.and_then(|details| details.directories.first()).map(ToString::to_string)),
+        (
+            "Temp files",
+            details
+                .and_then(|details| details.directories.first())
+                .map(ToString::to_string),
+        ),
     ];
-    facts.into_iter().filter_map(|(term, value)| Some((term, value.filter(|value| !value.is_empty())?))).collect()
+    facts
+        .into_iter()
+        .filter_map(|(term, value)| Some((term, value.filter(|value| !value.is_empty())?)))
+        .collect()
 }
 
 #[component]
@@ -81,7 +123,10 @@ pub fn Usage() -> impl IntoView {
     let facts = select(usage);
     let absence = select(move |model, job| match job.usage() {
         None => Some(unread(model, job, Part::Usage, "metrics")),
-        Some(_) => facts.read().is_empty().then(|| "Dataflow reports no metrics for it.".into()),
+        Some(_) => facts
+            .read()
+            .is_empty()
+            .then(|| "Dataflow reports no metrics for it.".into()),
     });
 
     view! {
@@ -98,11 +143,25 @@ fn usage(_: &Model, job: &Job) -> Vec<Fact> {
     let facts = [
         ("vCPU", usage.vcpu_hours, "hours"),
         ("Memory", usage.memory_gb_hours, "GB hours"),
-        ("Shuffle", usage.shuffle_gb, if *job.state() == State::Paused { "GB, still billed" } else { "GB" }),
-        ("Holds now", usage.vcpus.filter(|_| *job.state() == State::Running), "vCPUs"),
+        (
+            "Shuffle",
+            usage.shuffle_gb,
+            if *job.state() == State::Paused {
+                "GB, still billed"
+            } else {
+                "GB"
+            },
+        ),
+        (
+            "Holds now",
+            usage.vcpus.filter(|_| *job.state() == State::Running),
+            "vCPUs",
+        ),
     ];
     facts
         .into_iter()
-        .filter_map(|(term, amount, unit)| Some((term, format!("{} {unit}", text::amount(amount?)))))
+        .filter_map(|(term, amount, unit)| {
+            Some((term, format!("{} {unit}", text::amount(amount?))))
+        })
         .collect()
 }

@@ -19,12 +19,19 @@ pub fn Limits() -> impl IntoView {
             Verdict::Unmet(obstacle) => (Mark::Warning, obstacle.remedy()),
             Verdict::Unknown(gap) => (Mark::Unknown, gap.explanation()),
         };
-        let lead = if mark == Mark::Warning { "Not met: " } else { "" };
+        let lead = if mark == Mark::Warning {
+            "Not met: "
+        } else {
+            ""
+        };
         view! { <Check mark>{lead} {limit.label()} <p class="minor">{note}</p></Check> }
     };
     let lines = move || {
         let lines = checklist.get().into_iter().flatten();
-        lines.filter(|(_, verdict)| *verdict != Verdict::Unknown(Gap::BatchOnly)).map(line).collect_view()
+        lines
+            .filter(|(_, verdict)| *verdict != Verdict::Unknown(Gap::BatchOnly))
+            .map(line)
+            .collect_view()
     };
 
     view! {

@@ -25,24 +25,55 @@ const LEVELS: [(Importance, &str); 4] = [
 #[component]
 pub fn Messages() -> impl IntoView {
     let app = use_app();
-    let (words, level, limit) = (RwSignal::new(String::new()), RwSignal::new(1), RwSignal::new(PAGE));
-    let received =
-        select(|model, _| model.console.store().open_job().map(|open| (open.feed.count(), open.feed.dropped)));
+    let (words, level, limit) = (
+        RwSignal::new(String::new()),
+        RwSignal::new(1),
+        RwSignal::new(PAGE),
+    );
+    let received = select(|model, _| {
+        model
+            .console
+            .store()
+            .open_job()
+            .map(|open| (open.feed.count(), open.feed.dropped))
+    });
     // Searching 50,000 messages is too much work to do every second.
     let found = Memo::new(move |_| {
-        let Some(_) = received.get() else { return Default::default() };
+        let Some(_) = received.get() else {
+            return Default::default();
+        };
         let model = app.read_untracked();
         let feed = model.console.store().open_job().map(|open| &open.feed);
-        feed.map(|feed| feed.search(LEVELS[level.get()].0, &words.read(), limit.get())).unwrap_or_default()
+        feed.map(|feed| feed.search(LEVELS[level.get()].0, &words.read(), limit.get()))
+            .unwrap_or_default()
     });
     let status = select(move |model, job| {
         let feed = &model.console.store().open_job()?.feed;
-        let is_current = feed.read_at.is_some() && model.console.store().problem(Part::Messages, &job.key).is_none();
+        let is_current = feed.read_at.is_some()
+            && model
+                .console
+                .store()
+                .problem(Part::Messages, &job.key)
+                .is_none();
         let remarks = [
-            Some(format!("{} of {}.", text::number(found.read().1), text::count(feed.count(), "message"))),
+            Some(format!(
+                "{} of {}.",
+                text::number(found.read().1),
+                text::count(feed.count(), "message")
+            )),
             (!is_current).then(|| unread(model, job, Part::Messages, "messages")),
-            (feed.dropped > 0).then(|| format!("Only the newest {} are kept here.", text::number(MAX_MESSAGES))),
-            (feed.unreadable > 0).then(|| format!("{} could not be read.", text::count(feed.unreadable, "message"))),
+            (feed.dropped > 0).then(|| {
+                format!(
+                    "Only the newest {} are kept here.",
+                    text::number(MAX_MESSAGES)
+                )
+            }),
+            (feed.unreadable > 0).then(|| {
+                format!(
+                    "{} could not be read.",
+                    text::count(feed.unreadable, "message")
+                )
+            }),
         ];
         Some(remarks.into_iter().flatten().collect::<Vec<_>>().join(" "))
     });
@@ -78,8 +109,14 @@ pub fn Messages() -> impl IntoView {
 fn MessageLine(line: Memo<FoldedMessage>) -> impl IntoView {
     let time = use_app().select(move |model| {
         let (zone, time) = (model.zone(), line.read().message.time?);
-        let is_today = zone.at(time).date_naive() == zone.at(model.console.service_now()).date_naive();
-        Some((zone.at(time).format(if is_today { "%H:%M:%S" } else { "%-d %b %H:%M" }).to_string(), zone.exact(time)))
+        let is_today =
+            zone.at(time).date_naive() == zone.at(model.console.service_now()).date_naive();
+        Some((
+            zone.at(time)
+                .format(if is_today { "%H:%M:%S" } else { "%-d %b %H:%M" })
+                .to_string(),
+            zone.exact(time),
+        ))
     });
     let message = line.get_untracked().message;
     let (summary, importance) = (message.line(), message.importance.label());

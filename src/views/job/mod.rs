@@ -30,7 +30,12 @@ fn select<T>(part: impl Fn(&Model, &Job) -> T + Send + Sync + 'static) -> Memo<T
 where
     T: Default + PartialEq + Send + Sync + 'static,
 {
-    use_app().select(move |model| model.open_job().map(|job| part(model, job)).unwrap_or_default())
+    use_app().select(move |model| {
+        model
+            .open_job()
+            .map(|job| part(model, job))
+            .unwrap_or_default()
+    })
 }
 
 /// What to say in place of a part that has not been read.
@@ -45,7 +50,9 @@ fn unread(model: &Model, job: &Job, part: Part, what: &str) -> String {
 pub fn JobPage(key: JobKey) -> impl IntoView {
     let (app, key) = (use_app(), StoredValue::new(key));
     let state = select(|_, job| Some(job.state().clone()));
-    let is = move |states: &'static [State]| move || state.get().is_some_and(|state| states.contains(&state));
+    let is = move |states: &'static [State]| {
+        move || state.get().is_some_and(|state| states.contains(&state))
+    };
     let has_limit = select(|_, job| time_left::has_own_limit(job));
 
     view! {
@@ -86,9 +93,17 @@ fn Missing(key: JobKey) -> impl IntoView {
     let id = key.id().to_owned();
     let why = use_app().select(move |model| {
         let store = model.console.store();
-        match store.problem(Part::Details, &key).or(store.problem(Part::Status, &key)) {
-            _ if !key.is_addressable() => "This job's region is not known, so it can't be read.".into(),
-            Some(problem) => format!("This job could not be read. {}", problem.explain_for_job(key.project())),
+        match store
+            .problem(Part::Details, &key)
+            .or(store.problem(Part::Status, &key))
+        {
+            _ if !key.is_addressable() => {
+                "This job's region is not known, so it can't be read.".into()
+            }
+            Some(problem) => format!(
+                "This job could not be read. {}",
+                problem.explain_for_job(key.project())
+            ),
             None => "Reading the job…".into(),
         }
     });
@@ -107,11 +122,20 @@ fn Heading(key: JobKey) -> impl IntoView {
     let age = select(|model, job| state_age(job, model.console.service_now()));
     let pending = select(|model, job| model.console.pending(job));
     let doubt = select(|model, job| {
-        let cause = model.console.store().problem(Part::Status, &job.key)?.cause();
-        Some(format!("The job's status could not be read, so this is its last known state. {cause}"))
+        let cause = model
+            .console
+            .store()
+            .problem(Part::Status, &job.key)?
+            .cause();
+        Some(format!(
+            "The job's status could not be read, so this is its last known state. {cause}"
+        ))
     });
     let offered = select(|model, job| {
-        Action::ALL.into_iter().filter(|action| model.console.check(*action, job).is_ok()).collect::<Vec<_>>()
+        Action::ALL
+            .into_iter()
+            .filter(|action| model.console.check(*action, job).is_ok())
+            .collect::<Vec<_>>()
     });
 
     view! {

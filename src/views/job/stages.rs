@@ -24,11 +24,17 @@ pub fn Stages() -> impl IntoView {
         (None, _) => unread(model, job, Part::Stages, "stages"),
         (_, None) => "Dataflow lists no stages for this job.".into(),
         (_, Some((_, all))) if job.summary.kind == Some(Kind::Streaming) => text::number(all),
-        (_, Some((done, all))) if job.state().group() == StateGroup::Paused => format!("{done} of {all} done and kept"),
+        (_, Some((done, all))) if job.state().group() == StateGroup::Paused => {
+            format!("{done} of {all} done and kept")
+        }
         (_, Some((done, all))) => format!("{done} of {all} done"),
     });
     let (steps, graph) = (select(steps), select(|_, job| links::graph(&job.key)));
-    let step = |Step { name, progress, class }| {
+    let step = |Step {
+                    name,
+                    progress,
+                    class,
+                }| {
         view! {
             <li class=class>
                 <p title=name.clone()>{name.clone()}</p>
@@ -49,7 +55,9 @@ pub fn Stages() -> impl IntoView {
 }
 
 fn steps(model: &Model, job: &Job) -> Vec<Step> {
-    let Some(open) = model.console.store().open_job() else { return Vec::new() };
+    let Some(open) = model.console.store().open_job() else {
+        return Vec::new();
+    };
     let step = |stage: &dataflow_console_core::job::Stage| Step {
         name: open.stage_name(*stage),
         progress: stage.progress.describe(job.state()),

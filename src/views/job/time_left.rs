@@ -12,7 +12,10 @@ use crate::{model::Model, views::widgets::urgency_class};
 
 /// Whether a running job must finish sooner than any batch job must.
 pub fn has_own_limit(job: &Job) -> bool {
-    *job.state() == State::Running && job.finish_by().is_some_and(|limit| limit.bound != Bound::TenDays)
+    *job.state() == State::Running
+        && job
+            .finish_by()
+            .is_some_and(|limit| limit.bound != Bound::TenDays)
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -40,14 +43,29 @@ impl Facts {
                 ),
                 None => ("Not read", unread(model, job, Part::Details, "options")),
             };
-            return Self { figure: figure.into(), class: "quiet", explanation, exact: String::new() };
+            return Self {
+                figure: figure.into(),
+                class: "quiet",
+                explanation,
+                exact: String::new(),
+            };
         };
-        let (left, moment) = (job::TimeLeft::until(deadline.at, now), model.moment(deadline.at));
-        let lead = if *job.state() == State::Pausing { "If it were paused now: " } else { "" };
+        let (left, moment) = (
+            job::TimeLeft::until(deadline.at, now),
+            model.moment(deadline.at),
+        );
+        let lead = if *job.state() == State::Pausing {
+            "If it were paused now: "
+        } else {
+            ""
+        };
         Self {
             figure: left.to_string(),
             class: urgency_class(left.urgency()),
-            explanation: format!("{lead}{} An estimate.", deadline.bound.explain(&moment.spoken, deadline.at <= now)),
+            explanation: format!(
+                "{lead}{} An estimate.",
+                deadline.bound.explain(&moment.spoken, deadline.at <= now)
+            ),
             exact: moment.exact,
         }
     }

@@ -34,7 +34,11 @@ fn Remarks(class: &'static str, remarks: Memo<Vec<Remark>>) -> impl IntoView {
 
 #[component]
 pub fn Caveats() -> impl IntoView {
-    let remarks = use_app().select(|model| narrowings(model).chain(gaps(model).map(Remark::plain)).collect());
+    let remarks = use_app().select(|model| {
+        narrowings(model)
+            .chain(gaps(model).map(Remark::plain))
+            .collect()
+    });
 
     view! { <Remarks class="caveats" remarks /> }
 }
@@ -49,27 +53,50 @@ fn narrowings(model: &Model) -> impl Iterator<Item = Remark> {
     let (address, hidden) = (&model.address, model.hidden_projects());
     let projects = (!hidden.is_empty()).then(|| {
         let text = format!("This address leaves out your {}.", text::list(&hidden, 3));
-        Remark::linked(text, "Show yours too", address.with(|address| address.add_projects(hidden)).href())
+        Remark::linked(
+            text,
+            "Show yours too",
+            address.with(|address| address.add_projects(hidden)).href(),
+        )
     });
-    let all = address.with(|address| (address.jobs.only, address.jobs.cause) = (None, None)).href();
+    let all = address
+        .with(|address| (address.jobs.only, address.jobs.cause) = (None, None))
+        .href();
     let only = match (&address.jobs.only, address.jobs.cause) {
-        (Some(jobs), _) => Some(format!("Showing only the {} of a link.", count(jobs.len(), "job"))),
-        (None, Some(_)) => Some("Showing only the jobs that one cause has paused, or failed in the last day.".into()),
+        (Some(jobs), _) => Some(format!(
+            "Showing only the {} of a link.",
+            count(jobs.len(), "job")
+        )),
+        (None, Some(_)) => Some(
+            "Showing only the jobs that one cause has paused, or failed in the last day.".into(),
+        ),
         (None, None) => None,
     };
-    projects.into_iter().chain(only.map(|text| Remark::linked(text, "Show all jobs", all)))
+    projects
+        .into_iter()
+        .chain(only.map(|text| Remark::linked(text, "Show all jobs", all)))
 }
 
 fn gaps(model: &Model) -> impl Iterator<Item = String> {
     let (listing, gaps) = (&model.list.listing, model.list.listing.gaps);
-    let about = |amount: usize, noun: &str, rest: &str| (amount > 0).then(|| format!("{} {rest}", count(amount, noun)));
+    let about = |amount: usize, noun: &str, rest: &str| {
+        (amount > 0).then(|| format!("{} {rest}", count(amount, noun)))
+    };
     let labels = text::number(LABELS_OF_LATEST);
-    let has_others =
-        !listing.empty_projects.is_empty() && listing.empty_projects.len() < model.console.projects().len();
+    let has_others = !listing.empty_projects.is_empty()
+        && listing.empty_projects.len() < model.console.projects().len();
     let remarks = [
         listing.search.complaint.clone(),
-        about(gaps.being_read, "more job", "may match, and will be read in a moment…"),
-        about(gaps.unreadable, "more job", "may match, but could not be read."),
+        about(
+            gaps.being_read,
+            "more job",
+            "may match, and will be read in a moment…",
+        ),
+        about(
+            gaps.unreadable,
+            "more job",
+            "may match, but could not be read.",
+        ),
         about(
             gaps.too_old_for_labels,
             "older job",
@@ -78,9 +105,15 @@ fn gaps(model: &Model) -> impl Iterator<Item = String> {
         about(
             gaps.too_old_for_messages,
             "older failure",
-            &format!("not searched by cause: messages are read for the {MESSAGES_OF_LATEST} latest."),
+            &format!(
+                "not searched by cause: messages are read for the {MESSAGES_OF_LATEST} latest."
+            ),
         ),
-        about(gaps.deadlines_unknown, "job", "included because the deadline is unknown."),
+        about(
+            gaps.deadlines_unknown,
+            "job",
+            "included because the deadline is unknown.",
+        ),
         about(gaps.linked_missing, "job", "of this link not found so far."),
         has_others.then(|| format!("No jobs in {}.", text::list(&listing.empty_projects, 5))),
     ];
@@ -88,10 +121,22 @@ fn gaps(model: &Model) -> impl Iterator<Item = String> {
 }
 
 fn why_empty(model: &Model) -> Vec<Remark> {
-    let (address, listing, projects) = (&model.address, &model.list.listing, model.console.projects());
-    let (freshness, unfiltered) = (model.console.freshness(projects), address.jobs.without_filters());
-    let clear =
-        Remark::linked("", "Clear the filters", address.with(|address| address.jobs = unfiltered.clone()).href());
+    let (address, listing, projects) = (
+        &model.address,
+        &model.list.listing,
+        model.console.projects(),
+    );
+    let (freshness, unfiltered) = (
+        model.console.freshness(projects),
+        address.jobs.without_filters(),
+    );
+    let clear = Remark::linked(
+        "",
+        "Clear the filters",
+        address
+            .with(|address| address.jobs = unfiltered.clone())
+            .href(),
+    );
     let pasted = listing.search.pasted.iter().find_map(|job| job.key());
     match (pasted, listing.counts.values().sum()) {
         (Some(job), _) => {
@@ -101,23 +146,43 @@ fn why_empty(model: &Model) -> Vec<Remark> {
                 format!("./{}", links::job_page(&job)),
             )]
         }
-        _ if freshness.age.is_none() && !freshness.unread.is_empty() => vec![Remark::plain("Reading jobs…")],
-        _ if freshness.age.is_none() => vec![Remark::plain("No project could be read. The cause is above.")],
+        _ if freshness.age.is_none() && !freshness.unread.is_empty() => {
+            vec![Remark::plain("Reading jobs…")]
+        }
+        _ if freshness.age.is_none() => vec![Remark::plain(
+            "No project could be read. The cause is above.",
+        )],
         (None, elsewhere @ 1..) => vec![Remark::linked(
             "No jobs match in this state.",
             format!("Show {} in other states", count(elsewhere, "job")),
             address.with(|address| address.jobs.state = None).href(),
         )],
         _ if address.jobs != unfiltered => {
-            let is_reading =
-                freshness.is_reading_history || !freshness.unread.is_empty() || listing.gaps.being_read > 0;
-            let verdict = if is_reading { "No jobs match so far." } else { "No jobs match." };
-            vec![Remark::plain(verdict), Remark::plain(looked_at(model)), clear]
+            let is_reading = freshness.is_reading_history
+                || !freshness.unread.is_empty()
+                || listing.gaps.being_read > 0;
+            let verdict = if is_reading {
+                "No jobs match so far."
+            } else {
+                "No jobs match."
+            };
+            vec![
+                Remark::plain(verdict),
+                Remark::plain(looked_at(model)),
+                clear,
+            ]
         }
-        _ if listing.empty_projects.is_empty() => vec![Remark::plain("No jobs in the regions that have answered.")],
+        _ if listing.empty_projects.is_empty() => {
+            vec![Remark::plain("No jobs in the regions that have answered.")]
+        }
         _ => vec![
-            Remark::plain(format!("No jobs in {}.", text::list(&listing.empty_projects, 5))),
-            Remark::plain("Dataflow keeps ended jobs for 30 days, and new ones appear here by themselves."),
+            Remark::plain(format!(
+                "No jobs in {}.",
+                text::list(&listing.empty_projects, 5)
+            )),
+            Remark::plain(
+                "Dataflow keeps ended jobs for 30 days, and new ones appear here by themselves.",
+            ),
         ],
     }
 }
@@ -125,12 +190,28 @@ fn why_empty(model: &Model) -> Vec<Remark> {
 fn looked_at(model: &Model) -> String {
     let search = &model.list.listing.search;
     let parts: [(bool, &[&str]); 4] = [
-        (search.has_words(), &["names", "regions", "projects", "accelerators"]),
+        (
+            search.has_words(),
+            &["names", "regions", "projects", "accelerators"],
+        ),
         (search.has_words() || !search.pasted.is_empty(), &["ids"]),
         (search.has_words() || search.has_causes(), &["causes"]),
         (search.has_labels(), &["labels"]),
     ];
-    let parts = text::list(parts.into_iter().filter(|(is_searched, _)| *is_searched).flat_map(|(_, parts)| parts), 9);
-    let parts = if parts.is_empty() { parts } else { format!("the {parts} of ") };
-    format!("Looked at {parts}the jobs in {}.", text::list(model.console.projects(), 3))
+    let parts = text::list(
+        parts
+            .into_iter()
+            .filter(|(is_searched, _)| *is_searched)
+            .flat_map(|(_, parts)| parts),
+        9,
+    );
+    let parts = if parts.is_empty() {
+        parts
+    } else {
+        format!("the {parts} of ")
+    };
+    format!(
+        "Looked at {parts}the jobs in {}.",
+        text::list(model.console.projects(), 3)
+    )
 }

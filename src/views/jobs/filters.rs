@@ -23,15 +23,28 @@ const ORDERS: [(Column, &str); 5] = [
 ];
 
 fn change_query(app: App, change: impl FnOnce(&mut Query)) {
-    let address = app.read_untracked().address.with(|address| change(&mut address.jobs));
+    let address = app
+        .read_untracked()
+        .address
+        .with(|address| change(&mut address.jobs));
     app.navigate(address);
 }
 
 #[component]
 pub fn ExpiresMenu() -> impl IntoView {
     let app = use_app();
-    let limit = app.select(|model| model.address.jobs.expires_before.map(|limit| model.moment(limit).spoken));
-    let words = move || limit.get().map_or("Expires".into(), |limit| format!("Expires before {limit}"));
+    let limit = app.select(|model| {
+        model
+            .address
+            .jobs
+            .expires_before
+            .map(|limit| model.moment(limit).spoken)
+    });
+    let words = move || {
+        limit
+            .get()
+            .map_or("Expires".into(), |limit| format!("Expires before {limit}"))
+    };
     let label = move || {
         view! {
             <span class="narrow-only"><Icon name="clock" /></span>
@@ -50,20 +63,39 @@ pub fn ExpiresMenu() -> impl IntoView {
 fn ExpiryChoices() -> impl IntoView {
     let app = use_app();
     let model = app.read_untracked();
-    let (zone, now, chosen) = (model.zone(), model.console.service_now(), model.address.jobs.expires_before);
+    let (zone, now, chosen) = (
+        model.zone(),
+        model.console.service_now(),
+        model.address.jobs.expires_before,
+    );
     let choice = |(label, limit): (&'static str, Option<_>)| {
-        let href = model.address.with(|address| address.jobs.expires_before = limit).href();
+        let href = model
+            .address
+            .with(|address| address.jobs.expires_before = limit)
+            .href();
         let time = limit.map(|limit| format!("before {}", model.moment(limit).spoken));
         view! { <a class="item" href=href>{label} " " <span class="minor">{time}</span></a> }
     };
-    let choices = zone.absences(now).into_iter().chain(chosen.map(|_| ("Any time", None))).map(choice).collect_view();
+    let choices = zone
+        .absences(now)
+        .into_iter()
+        .chain(chosen.map(|_| ("Any time", None)))
+        .map(choice)
+        .collect_view();
 
     // The field takes effect only when it is sent, as it is empty or absurd halfway through typing.
-    let typed = RwSignal::new(zone.at(chosen.unwrap_or(now)).format(FIELD_FORMAT).to_string());
+    let typed = RwSignal::new(
+        zone.at(chosen.unwrap_or(now))
+            .format(FIELD_FORMAT)
+            .to_string(),
+    );
     let mistake = RwSignal::new(None);
     let apply = move |event: SubmitEvent| {
         event.prevent_default();
-        match NaiveDateTime::parse_from_str(&typed.get(), FIELD_FORMAT).ok().and_then(|wall| zone.instant(wall)) {
+        match NaiveDateTime::parse_from_str(&typed.get(), FIELD_FORMAT)
+            .ok()
+            .and_then(|wall| zone.instant(wall))
+        {
             Some(limit) => change_query(app, |query| query.expires_before = Some(limit)),
             None => {
                 event.stop_propagation();
@@ -94,9 +126,18 @@ pub fn FilterMenu() -> impl IntoView {
     let app = use_app();
     let count = app.select(|model| {
         let query = &model.address.jobs;
-        [query.can_pause, query.by_cause, query.kind.is_some()].into_iter().filter(|is_set| *is_set).count()
+        [query.can_pause, query.by_cause, query.kind.is_some()]
+            .into_iter()
+            .filter(|is_set| *is_set)
+            .count()
     });
-    let words = move || if count.get() == 0 { "Filter".into() } else { format!("Filter ({})", count.get()) };
+    let words = move || {
+        if count.get() == 0 {
+            "Filter".into()
+        } else {
+            format!("Filter ({})", count.get())
+        }
+    };
     let label = move || {
         view! {
             <span class="narrow-only"><Icon name="filter" /></span>

@@ -12,28 +12,64 @@ use crate::{app::use_app, model::Model};
 #[component]
 pub fn GroupRow(heading: Heading) -> impl IntoView {
     let app = use_app();
-    let members = move |model: &Model| model.list.listing.group(heading).map_or(0, |group| group.jobs.len());
+    let members = move |model: &Model| {
+        model
+            .list
+            .listing
+            .group(heading)
+            .map_or(0, |group| group.jobs.len())
+    };
     let title = app.select(move |model| {
-        let title = model.list.listing.group(heading).map(|Group { title, .. }| title.as_str());
-        format!("{}: {}", text::count(members(model), "job"), title.unwrap_or_default())
+        let title = model
+            .list
+            .listing
+            .group(heading)
+            .map(|Group { title, .. }| title.as_str());
+        format!(
+            "{}: {}",
+            text::count(members(model), "job"),
+            title.unwrap_or_default()
+        )
     });
     let ticks = app.select(move |model| {
-        let jobs = model.list.listing.group(heading).into_iter().flat_map(|group| &group.jobs);
-        (jobs.filter(|id| model.list.selection.contains(**id)).count(), members(model))
+        let jobs = model
+            .list
+            .listing
+            .group(heading)
+            .into_iter()
+            .flat_map(|group| &group.jobs);
+        (
+            jobs.filter(|id| model.list.selection.contains(**id))
+                .count(),
+            members(model),
+        )
     });
     let toggle = move |_: MouseEvent| {
         let (selected, all) = ticks.get();
         app.update(|model| {
-            let jobs = model.list.listing.group(heading).into_iter().flat_map(|group| group.jobs.iter().copied());
+            let jobs = model
+                .list
+                .listing
+                .group(heading)
+                .into_iter()
+                .flat_map(|group| group.jobs.iter().copied());
             model.list.selection.set(jobs, selected < all);
         });
     };
     // Jobs with no known cause have nothing in common that could be over.
     let live = app.select(move |model| {
-        let group = model.list.listing.group(heading).filter(|_| matches!(heading, Heading::Cause(_)));
-        let jobs =
-            group.into_iter().flat_map(|group| &group.jobs).filter_map(|id| model.console.store().jobs().get(*id));
-        jobs.filter(|job| job.state().is_live()).map(|job| job.key.clone()).collect::<Vec<_>>()
+        let group = model
+            .list
+            .listing
+            .group(heading)
+            .filter(|_| matches!(heading, Heading::Cause(_)));
+        let jobs = group
+            .into_iter()
+            .flat_map(|group| &group.jobs)
+            .filter_map(|id| model.console.store().jobs().get(*id));
+        jobs.filter(|job| job.state().is_live())
+            .map(|job| job.key.clone())
+            .collect::<Vec<_>>()
     });
 
     view! {

@@ -42,7 +42,11 @@ fn TimeToLoss(next: NextLoss) -> impl IntoView {
 
 #[component]
 pub fn SharedCauses() -> impl IntoView {
-    let groups = use_app().select(|model| causes(model).map(|shared| shared.cause.group).collect::<Vec<_>>());
+    let groups = use_app().select(|model| {
+        causes(model)
+            .map(|shared| shared.cause.group)
+            .collect::<Vec<_>>()
+    });
 
     view! {
         <div class="causes">
@@ -55,7 +59,9 @@ pub fn SharedCauses() -> impl IntoView {
 
 fn causes(model: &Model) -> impl Iterator<Item = SharedCause<'_>> {
     let console = &model.console;
-    shared_causes(console.store(), console.projects(), console.service_now()).into_iter().take(MAX_CAUSES)
+    shared_causes(console.store(), console.projects(), console.service_now())
+        .into_iter()
+        .take(MAX_CAUSES)
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -70,18 +76,37 @@ struct CauseFacts {
 
 impl CauseFacts {
     fn new(model: &Model, shared: &SharedCause) -> Self {
-        let counts = [(shared.paused.len(), "paused"), (shared.failed.len(), "failed")];
-        let counts = counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
+        let counts = [
+            (shared.paused.len(), "paused"),
+            (shared.failed.len(), "failed"),
+        ];
+        let counts = counts
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, what)| format!("{count} {what}"));
         let first = shared.jobs().filter_map(|job| job.phase().since).min();
-        let since = first.map(|first| format!(" since {}", model.moment(first).spoken.trim_end_matches(" today")));
+        let since = first.map(|first| {
+            format!(
+                " since {}",
+                model.moment(first).spoken.trim_end_matches(" today")
+            )
+        });
         let projects = shared.jobs().map(|job| job.key.project()).unique().count();
-        let place = if projects > 1 { format!(", in {projects} projects") } else { String::new() };
+        let place = if projects > 1 {
+            format!(", in {projects} projects")
+        } else {
+            String::new()
+        };
         let is_relaunched = |job: &&&Job| model.console.store().relaunch(job).job().is_some();
         let mut address = model.address.of_screen(Screen::Jobs);
         address.jobs.cause = Some(shared.cause.group);
         Self {
             headline: shared.cause.headline.clone(),
-            extent: format!("{}{}{place}.", text::list(counts, 2), since.unwrap_or_default()),
+            extent: format!(
+                "{}{}{place}.",
+                text::list(counts, 2),
+                since.unwrap_or_default()
+            ),
             left_out: match shared.paused.iter().filter(is_relaunched).count() {
                 0 => String::new(),
                 1 => " One may have been relaunched, and is left out.".into(),
@@ -98,7 +123,9 @@ impl CauseFacts {
 fn CauseLine(group: CauseGroup) -> impl IntoView {
     let facts = use_app().select(move |model| {
         let shared = causes(model).find(|shared| shared.cause.group == group);
-        shared.map(|shared| CauseFacts::new(model, &shared)).unwrap_or_default()
+        shared
+            .map(|shared| CauseFacts::new(model, &shared))
+            .unwrap_or_default()
     });
     let link = Signal::derive(move || history::absolute(&links::job_set(facts.read().jobs.iter())));
 
@@ -123,7 +150,14 @@ pub fn ResumeAll(jobs: Signal<Vec<JobKey>>, class: &'static str) -> impl IntoVie
     let app = use_app();
     let count = app.select(move |model| {
         let (console, jobs) = (&model.console, jobs.read());
-        jobs.iter().filter(|key| console.store().find(key).is_some_and(|job| console.would_resume(job))).count()
+        jobs.iter()
+            .filter(|key| {
+                console
+                    .store()
+                    .find(key)
+                    .is_some_and(|job| console.would_resume(job))
+            })
+            .count()
     });
     let propose = move |_| {
         let jobs = jobs.get();
@@ -152,21 +186,29 @@ pub fn UnsentResumes() -> impl IntoView {
     let unsent = app.select(|model| {
         let (console, store) = (&model.console, model.console.store());
         let entries = console.runs().unsent_resumes(store, console.service_now());
-        let jobs = entries.iter().filter_map(|(_, entry)| store.find(&entry.job));
+        let jobs = entries
+            .iter()
+            .filter_map(|(_, entry)| store.find(&entry.job));
         Unsent {
             lead: describe_unsent(&entries),
             jobs: entries.iter().map(|(_, entry)| entry.job.clone()).collect(),
             next: NextLoss::among(jobs.filter(|job| *job.state() == State::Paused), console),
-            reason: entries.first().map(|(run, entry)| run.progress(entry, store).text).unwrap_or_default(),
+            reason: entries
+                .first()
+                .map(|(run, entry)| run.progress(entry, store).text)
+                .unwrap_or_default(),
         }
     });
     let lead = move || format!("{}.", unsent.read().lead);
     let dismiss = move |_| {
         app.update(|model| {
             let console = &mut model.console;
-            let entries = console.runs().unsent_resumes(console.store(), console.service_now());
+            let entries = console
+                .runs()
+                .unsent_resumes(console.store(), console.service_now());
             let runs: Vec<_> = entries.iter().map(|(run, _)| run.id).dedup().collect();
-            runs.into_iter().for_each(|run| console.order(run, Order::Dismiss));
+            runs.into_iter()
+                .for_each(|run| console.order(run, Order::Dismiss));
         });
     };
     let review = move |_| {

@@ -66,19 +66,45 @@ fn state_tabs(model: &Model) -> Vec<Tab> {
     let (listing, chosen) = (&model.list.listing, model.address.jobs.state);
     let freshness = model.console.freshness(model.console.projects());
     let is_open = |group: StateGroup| {
-        let has_all = if group <= OtherLive { freshness.has_all_paused } else { freshness.has_all_jobs };
+        let has_all = if group <= OtherLive {
+            freshness.has_all_paused
+        } else {
+            freshness.has_all_jobs
+        };
         listing.is_count_open[group] || !has_all
     };
     let tab = |state: Option<StateGroup>| {
-        let groups = || StateGroup::ALL.into_iter().filter(|group| state.is_none_or(|state| state == *group));
+        let groups = || {
+            StateGroup::ALL
+                .into_iter()
+                .filter(|group| state.is_none_or(|state| state == *group))
+        };
         let count = text::number(groups().map(|group| listing.counts[group]).sum());
         Tab {
             label: state.map_or("All", StateGroup::label),
-            count: if groups().any(is_open) { count + "+" } else { count },
-            href: model.address.with(|address| address.jobs.state = state).href(),
+            count: if groups().any(is_open) {
+                count + "+"
+            } else {
+                count
+            },
+            href: model
+                .address
+                .with(|address| address.jobs.state = state)
+                .href(),
             is_current: state == chosen,
         }
     };
-    let rare = [OtherLive, EndedEarly].into_iter().filter(|group| listing.counts[*group] > 0 || chosen == Some(*group));
-    [None].into_iter().chain([Paused, Running, Failed, Done].into_iter().chain(rare).map(Some)).map(tab).collect()
+    let rare = [OtherLive, EndedEarly]
+        .into_iter()
+        .filter(|group| listing.counts[*group] > 0 || chosen == Some(*group));
+    [None]
+        .into_iter()
+        .chain(
+            [Paused, Running, Failed, Done]
+                .into_iter()
+                .chain(rare)
+                .map(Some),
+        )
+        .map(tab)
+        .collect()
 }

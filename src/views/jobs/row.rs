@@ -13,7 +13,9 @@ use super::table::Tick;
 use crate::{
     app::{after_render, use_app},
     model::Model,
-    views::widgets::{ActionButton, CopyButton, Icon, Menu, OutsideLink, StateBadge, state_age, urgency_class},
+    views::widgets::{
+        ActionButton, CopyButton, Icon, Menu, OutsideLink, StateBadge, state_age, urgency_class,
+    },
 };
 
 /// A longer name is set smaller, on two lines if need be.
@@ -24,14 +26,22 @@ const UNCUT_NAME: usize = 64;
 #[component]
 pub fn JobRow(id: JobId) -> impl IntoView {
     let app = use_app();
-    let key = app.read_untracked().console.store().jobs().get(id)?.key.clone();
+    let key = app
+        .read_untracked()
+        .console
+        .store()
+        .jobs()
+        .get(id)?
+        .key
+        .clone();
     let name = select(id, |_, job| text::clip(job.name(), 200));
     let ticks = app.select(move |model| (usize::from(model.list.selection.contains(id)), 1));
     let tick_name = {
         let key = key.clone();
         Signal::derive(move || format!("Select {} {}", name.get(), key.id()))
     };
-    let toggle = move |event: MouseEvent| app.update(|model| model.list.toggle(id, event.shift_key()));
+    let toggle =
+        move |event: MouseEvent| app.update(|model| model.list.toggle(id, event.shift_key()));
 
     Some(view! {
         <td class="pick"><Tick name=tick_name ticks on_click=toggle /></td>
@@ -48,13 +58,22 @@ fn select<T>(id: JobId, part: fn(&Model, &Job) -> T) -> Memo<T>
 where
     T: Default + PartialEq + Send + Sync + 'static,
 {
-    use_app().select(move |model| model.console.store().jobs().get(id).map(|job| part(model, job)).unwrap_or_default())
+    use_app().select(move |model| {
+        model
+            .console
+            .store()
+            .jobs()
+            .get(id)
+            .map(|job| part(model, job))
+            .unwrap_or_default()
+    })
 }
 
 #[component]
 fn NameCell(id: JobId, key: JobKey, name: Memo<String>) -> impl IntoView {
     let (app, link) = (use_app(), NodeRef::<html::A>::new());
-    let wants_focus = app.select(move |model| model.list.wants_focus && model.list.cursor() == Some(id));
+    let wants_focus =
+        app.select(move |model| model.list.wants_focus && model.list.cursor() == Some(id));
     Effect::new(move || {
         if let Some(link) = link.get().filter(|_| wants_focus.get()) {
             after_render(move || {
@@ -64,8 +83,14 @@ fn NameCell(id: JobId, key: JobKey, name: Memo<String>) -> impl IntoView {
         }
     });
     let place = select(id, |model, job| {
-        let region = Some(job.key.region()).filter(|region| !region.is_empty()).unwrap_or("unknown region");
-        let id = if may_be_mistaken(model, job) { format!("{} · ", job.key.id()) } else { String::new() };
+        let region = Some(job.key.region())
+            .filter(|region| !region.is_empty())
+            .unwrap_or("unknown region");
+        let id = if may_be_mistaken(model, job) {
+            format!("{} · ", job.key.id())
+        } else {
+            String::new()
+        };
         format!("{id}{} · {region}", job.key.project())
     });
     let relaunch = select(id, |model, job| {
@@ -90,22 +115,42 @@ fn NameCell(id: JobId, key: JobKey, name: Memo<String>) -> impl IntoView {
 /// Whether its row could look like another job's.
 fn may_be_mistaken(model: &Model, job: &Job) -> bool {
     let looks_alike = |other: &Job| {
-        let apart = job.phase().since.zip(other.phase().since).map(|(own, its)| (own - its).num_hours());
-        (other.name(), other.key.region(), other.state()) == (job.name(), job.key.region(), job.state())
+        let apart = job
+            .phase()
+            .since
+            .zip(other.phase().since)
+            .map(|(own, its)| (own - its).num_hours());
+        (other.name(), other.key.region(), other.state())
+            == (job.name(), job.key.region(), job.state())
             && apart.is_none_or(|hours| hours == 0)
     };
-    job.name().len() > UNCUT_NAME || model.console.store().jobs().near_in_family(job).any(looks_alike)
+    job.name().len() > UNCUT_NAME
+        || model
+            .console
+            .store()
+            .jobs()
+            .near_in_family(job)
+            .any(looks_alike)
 }
 
 #[component]
 fn StateCell(id: JobId) -> impl IntoView {
     let state = select(id, |_, job| Some(job.state().clone()));
-    let note = select(id, |model, job| match (model.console.staleness(job), model.console.pending(job)) {
-        (Some(age), _) => ("minor bad", format!("stale, {} old", text::rough_duration(age))),
-        (None, Some(request)) => ("minor busy", request),
-        (None, None) => ("minor", state_age(job, model.console.service_now())),
+    let note = select(id, |model, job| {
+        match (model.console.staleness(job), model.console.pending(job)) {
+            (Some(age), _) => (
+                "minor bad",
+                format!("stale, {} old", text::rough_duration(age)),
+            ),
+            (None, Some(request)) => ("minor busy", request),
+            (None, None) => ("minor", state_age(job, model.console.service_now())),
+        }
     });
-    let since = select(id, |model, job| job.phase().since.map(|since| format!("Since {}", model.zone().exact(since))));
+    let since = select(id, |model, job| {
+        job.phase()
+            .since
+            .map(|since| format!("Since {}", model.zone().exact(since)))
+    });
 
     view! {
         <td class="status" title=since>
@@ -121,15 +166,28 @@ fn TimeLeftCell(id: JobId) -> impl IntoView {
         let now = model.console.service_now();
         // A running job has no deadline worth a mention, unless it is near or was asked about.
         let limit = || {
-            let limit = job.finish_by().filter(|_| matches!(job.state(), State::Running | State::Pausing))?;
+            let limit = job
+                .finish_by()
+                .filter(|_| matches!(job.state(), State::Running | State::Pausing))?;
             let left = TimeLeft::until(limit.at, now);
             let is_asked = model.address.jobs.expires_before.is_some();
-            (is_asked || (left.urgency().is_some() && limit.bound != Bound::TenDays)).then_some(limit)
+            (is_asked || (left.urgency().is_some() && limit.bound != Bound::TenDays))
+                .then_some(limit)
         };
         let deadline = job.deadline().or_else(limit);
-        let left = job.time_left(now).or(deadline.as_ref().map(|deadline| TimeLeft::until(deadline.at, now)))?;
-        let class = if deadline.is_some() { urgency_class(left.urgency()) } else { "quiet" };
-        let why = deadline.map(|deadline| deadline.bound.explain(&model.zone().exact(deadline.at), deadline.at <= now));
+        let left = job.time_left(now).or(deadline
+            .as_ref()
+            .map(|deadline| TimeLeft::until(deadline.at, now)))?;
+        let class = if deadline.is_some() {
+            urgency_class(left.urgency())
+        } else {
+            "quiet"
+        };
+        let why = deadline.map(|deadline| {
+            deadline
+                .bound
+                .explain(&model.zone().exact(deadline.at), deadline.at <= now)
+        });
         Some((class, left.to_string(), why))
     });
 
@@ -149,19 +207,42 @@ struct Why {
 
 impl Why {
     fn new(model: &Model, job: &Job) -> Self {
-        let (holdings, remark) = (job.holdings(), model.console.remark(job).unwrap_or_default());
+        let (holdings, remark) = (
+            job.holdings(),
+            model.console.remark(job).unwrap_or_default(),
+        );
         if *job.state() == State::Running {
-            let (main, note) = if holdings.is_empty() { (remark, holdings) } else { (holdings, remark) };
-            return Self { main, is_cause: false, note };
+            let (main, note) = if holdings.is_empty() {
+                (remark, holdings)
+            } else {
+                (holdings, remark)
+            };
+            return Self {
+                main,
+                is_cause: false,
+                note,
+            };
         }
         let bound = job.deadline().and_then(|deadline| deadline.bound.note());
-        let repeat = job.diagnosis().and_then(|diagnosis| Some(diagnosis.repeat.as_ref()?.describe()));
+        let repeat = job
+            .diagnosis()
+            .and_then(|diagnosis| Some(diagnosis.repeat.as_ref()?.describe()));
         let note = bound.or(repeat).unwrap_or_default();
         let main = match (job.cause(), job.paused_here()) {
             // The group's heading has the cause.
-            (Some(cause), _) if model.list.listing.group(Heading::Cause(cause.group)).is_some() => {
+            (Some(cause), _)
+                if model
+                    .list
+                    .listing
+                    .group(Heading::Cause(cause.group))
+                    .is_some() =>
+            {
                 return Self {
-                    main: cause.step.as_ref().map(|step| format!("In {step}")).unwrap_or_default(),
+                    main: cause
+                        .step
+                        .as_ref()
+                        .map(|step| format!("In {step}"))
+                        .unwrap_or_default(),
                     is_cause: false,
                     note,
                 };
@@ -171,7 +252,11 @@ impl Why {
             }
             _ => remark,
         };
-        Self { main, is_cause: job.cause().is_some(), note }
+        Self {
+            main,
+            is_cause: job.cause().is_some(),
+            note,
+        }
     }
 }
 
@@ -195,12 +280,20 @@ fn WhyCell(id: JobId) -> impl IntoView {
 #[component]
 fn ActionsCell(id: JobId, key: JobKey, name: Memo<String>) -> impl IntoView {
     let offered = select(id, |model, job| {
-        Action::ALL.into_iter().filter(|action| model.console.check(*action, job).is_ok()).collect::<Vec<_>>()
+        Action::ALL
+            .into_iter()
+            .filter(|action| model.console.check(*action, job).is_ok())
+            .collect::<Vec<_>>()
     });
     let key = StoredValue::new(key);
     // Keyed by the action, so that a button under the user's hand never turns into another.
     let buttons = move |are_final: bool| {
-        let actions = move || offered.get().into_iter().filter(move |action| action.is_final() == are_final);
+        let actions = move || {
+            offered
+                .get()
+                .into_iter()
+                .filter(move |action| action.is_final() == are_final)
+        };
         view! {
             <For each=actions key=|action| action.slug() let:action>
                 <ActionButton action key=key.get_value() name=name.get_untracked() class=if are_final { "item" } else { "" } />

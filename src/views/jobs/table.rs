@@ -18,12 +18,21 @@ pub fn JobTable() -> impl IntoView {
     on_shortcut("j", move |_| app.update(|model| model.list.move_down()));
     on_shortcut("k", move |_| app.update(|model| model.list.move_up()));
     on_shortcut("x", move |event| {
-        app.update(|model| model.list.cursor().into_iter().for_each(|job| model.list.toggle(job, event.shift_key())));
+        app.update(|model| {
+            model
+                .list
+                .cursor()
+                .into_iter()
+                .for_each(|job| model.list.toggle(job, event.shift_key()))
+        });
     });
     let sort = move |column: Column| {
         app.select(move |model| {
             let sort = model.address.jobs.sort;
-            let href = model.address.with(|address| address.jobs.sort = sort.toggled(column)).href();
+            let href = model
+                .address
+                .with(|address| address.jobs.sort = sort.toggled(column))
+                .href();
             (href, (sort.column == column).then_some(sort.descending))
         })
     };
@@ -31,7 +40,10 @@ pub fn JobTable() -> impl IntoView {
     let select_all = move |_: MouseEvent| {
         app.update(|model| {
             let list = &mut model.list;
-            list.selection.set(list.listing.jobs(), list.selection.count() < list.listing.job_count);
+            list.selection.set(
+                list.listing.jobs(),
+                list.selection.count() < list.listing.job_count,
+            );
         });
     };
     let show = move |items: Vec<Item>| app.update_unseen(|model| model.set_rows_in_view(&items));

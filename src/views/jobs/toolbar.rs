@@ -20,11 +20,23 @@ pub fn Toolbar() -> impl IntoView {
     let app = use_app();
     let count = app.select(|model| model.list.selection.count());
     let actions = app.select(|model| {
-        let live: Vec<_> = model.selected_jobs().filter(|job| job.state().is_live()).collect();
+        let live: Vec<_> = model
+            .selected_jobs()
+            .filter(|job| job.state().is_live())
+            .collect();
         let may_apply = |action: &Action| {
-            live.iter().any(|job| matches!(model.console.check(*action, job), Ok(()) | Err(Blocked::LimitsUnread)))
+            live.iter().any(|job| {
+                matches!(
+                    model.console.check(*action, job),
+                    Ok(()) | Err(Blocked::LimitsUnread)
+                )
+            })
         };
-        Action::ALL.into_iter().filter(may_apply).filter(|_| !model.console.is_read_only()).collect::<Vec<_>>()
+        Action::ALL
+            .into_iter()
+            .filter(may_apply)
+            .filter(|_| !model.console.is_read_only())
+            .collect::<Vec<_>>()
     });
     let link = Signal::derive(move || {
         let model = app.read();

@@ -19,20 +19,37 @@ use crate::{app::use_app, browser::export, model::Model};
 pub fn PipelineList() -> impl IntoView {
     let app = use_app();
     let headline = app.select(headline);
-    let keys = app.select(|model| Arc::new(model.pipelines.rows.iter().map(|row| row.family).collect::<Vec<_>>()));
+    let keys = app.select(|model| {
+        Arc::new(
+            model
+                .pipelines
+                .rows
+                .iter()
+                .map(|row| row.family)
+                .collect::<Vec<_>>(),
+        )
+    });
     let sort = move |column: Column| {
         app.select(move |model| {
             let query = &model.address.pipelines;
             let is_chosen = query.column == column;
             let toggled = model.address.with(|address| {
-                (address.pipelines.column, address.pipelines.is_reversed) = (column, is_chosen && !query.is_reversed);
+                (address.pipelines.column, address.pipelines.is_reversed) =
+                    (column, is_chosen && !query.is_reversed);
             });
-            (toggled.href(), is_chosen.then_some(query.is_reversed == (column == Column::Name)))
+            (
+                toggled.href(),
+                is_chosen.then_some(query.is_reversed == (column == Column::Name)),
+            )
         })
     };
     let download = move |_| {
         let csv = app.read_untracked().pipelines.to_csv();
-        drop(export::download("pipelines.csv", "text/csv;charset=utf-8", &csv));
+        drop(export::download(
+            "pipelines.csv",
+            "text/csv;charset=utf-8",
+            &csv,
+        ));
     };
 
     view! {
@@ -67,7 +84,10 @@ pub fn PipelineList() -> impl IntoView {
 }
 
 fn has_all_jobs(model: &Model) -> bool {
-    model.console.freshness(model.console.projects()).has_all_jobs
+    model
+        .console
+        .freshness(model.console.projects())
+        .has_all_jobs
 }
 
 fn headline(model: &Model) -> (String, String) {
@@ -76,8 +96,16 @@ fn headline(model: &Model) -> (String, String) {
     let at_least = if is_complete { "" } else { "at least " };
     let lead = match (total.failures, is_complete) {
         (0, true) => return ("No batch job failed in 30 days.".into(), String::new()),
-        (0, false) => return ("Can't tell yet what failures have cost.".into(), String::new()),
-        _ => format!("Failed jobs used {at_least}{} vCPU hours in 30 days.", text::amount(total.vcpu_hours)),
+        (0, false) => {
+            return (
+                "Can't tell yet what failures have cost.".into(),
+                String::new(),
+            );
+        }
+        _ => format!(
+            "Failed jobs used {at_least}{} vCPU hours in 30 days.",
+            text::amount(total.vcpu_hours)
+        ),
     };
     let rest = match (total.pausable_vcpu_hours > 0.0, is_complete) {
         (false, true) => "The pause option would have kept none of that.".into(),
@@ -106,18 +134,30 @@ fn caveats(model: &Model) -> Vec<String> {
         ))
     } else {
         let awaited = model.pipelines.options_awaited;
-        (awaited > 0).then(|| format!("Reading the options of {}…", text::count(awaited, "pipeline")))
+        (awaited > 0).then(|| {
+            format!(
+                "Reading the options of {}…",
+                text::count(awaited, "pipeline")
+            )
+        })
     };
     let remarks = [
         progress,
-        (total.pausable_vcpu_hours > 0.0)
-            .then(|| "That work could have been kept if the fault was outside the pipeline.".into()),
+        (total.pausable_vcpu_hours > 0.0).then(|| {
+            "That work could have been kept if the fault was outside the pipeline.".into()
+        }),
         (outside.vcpu_hours > 0.0).then(|| {
             let hours = text::amount(outside.vcpu_hours);
-            format!("The total includes {hours} hours of jobs that ran once or under a default name.")
+            format!(
+                "The total includes {hours} hours of jobs that ran once or under a default name."
+            )
         }),
-        (total.unreadable > 0)
-            .then(|| format!("{} could not be read in full.", text::count(total.unreadable, "failed run"))),
+        (total.unreadable > 0).then(|| {
+            format!(
+                "{} could not be read in full.",
+                text::count(total.unreadable, "failed run")
+            )
+        }),
     ];
     vec![remarks.into_iter().flatten().collect::<Vec<_>>().join(" ")]
 }
@@ -130,17 +170,30 @@ fn tabs(model: &Model) -> Vec<Tab> {
         Tab {
             label: cover.map_or("All", Cover::label),
             count: if is_open { count + "+" } else { count },
-            href: model.address.with(|address| address.pipelines.cover = cover).href(),
+            href: model
+                .address
+                .with(|address| address.pipelines.cover = cover)
+                .href(),
             is_current: cover == model.address.pipelines.cover,
         }
     };
-    [None].into_iter().chain(Cover::ALL.map(Some)).map(tab).collect()
+    [None]
+        .into_iter()
+        .chain(Cover::ALL.map(Some))
+        .map(tab)
+        .collect()
 }
 
 fn why_empty(model: &Model) -> Vec<String> {
-    let (query, so_far) = (&model.address.pipelines, if has_all_jobs(model) { "" } else { " so far" });
+    let (query, so_far) = (
+        &model.address.pipelines,
+        if has_all_jobs(model) { "" } else { " so far" },
+    );
     let (verdict, advice) = match query.cover.is_some() || !query.text.trim().is_empty() {
-        true => ("No pipelines match", "The search looks at names, projects and regions."),
+        true => (
+            "No pipelines match",
+            "The search looks at names, projects and regions.",
+        ),
         false => (
             "No recurring pipelines",
             "A pipeline is two or more batch jobs of one project with the same name, apart from dates and ids.",

@@ -20,11 +20,22 @@ use crate::{
 #[component]
 pub fn PipelineRow(family: Family) -> impl IntoView {
     let app = use_app();
-    let pipeline = app.select(move |model| model.pipelines.rows.iter().find(|row| row.family == family).cloned());
+    let pipeline = app.select(move |model| {
+        model
+            .pipelines
+            .rows
+            .iter()
+            .find(|row| row.family == family)
+            .cloned()
+    });
     let Pipeline { name, latest, .. } = pipeline.get_untracked()?;
     let search = format!("pipeline:{name} project:{}", latest.project());
     let href = app.select(move |model| {
-        model.address.of_screen(Screen::Jobs).with(|address| address.jobs.text.clone_from(&search)).href()
+        model
+            .address
+            .of_screen(Screen::Jobs)
+            .with(|address| address.jobs.text.clone_from(&search))
+            .href()
     });
     let name = text::clip(&name, 200);
     let flag_name = format!("Launch flag for {name}");

@@ -16,7 +16,14 @@ use crate::{app::use_app, browser::history, views::widgets::CopyButton};
 pub fn Copies(action: Action) -> impl IntoView {
     let app = use_app();
     let text = move |write: fn(&Forecast) -> String| {
-        Signal::derive(move || app.read().console.forecast().as_ref().map(write).unwrap_or_default())
+        Signal::derive(move || {
+            app.read()
+                .console
+                .forecast()
+                .as_ref()
+                .map(write)
+                .unwrap_or_default()
+        })
     };
 
     view! {
@@ -32,16 +39,32 @@ pub fn Copies(action: Action) -> impl IntoView {
 fn command(forecast: &Forecast) -> String {
     let watch = match forecast.watch() {
         None => forecast.offers_one_first().then(|| "--all-at-once".into()),
-        Some(watch) => (watch != DEFAULT_WATCH).then(|| format!("--one-first {}", text::duration(watch))),
+        Some(watch) => {
+            (watch != DEFAULT_WATCH).then(|| format!("--one-first {}", text::duration(watch)))
+        }
     };
-    let has_relaunched = forecast.lines.iter().any(|line| line.is_included && line.is_relaunched);
-    let flags = watch.into_iter().chain(has_relaunched.then(|| "--include-relaunched".into()));
-    let jobs = forecast.jobs().map(|job| commands::quote(&job.key.to_string()).into_owned());
-    format!("dataflow-console {} {}", forecast.plan.action.slug(), flags.chain(jobs).join(" "))
+    let has_relaunched = forecast
+        .lines
+        .iter()
+        .any(|line| line.is_included && line.is_relaunched);
+    let flags = watch
+        .into_iter()
+        .chain(has_relaunched.then(|| "--include-relaunched".into()));
+    let jobs = forecast
+        .jobs()
+        .map(|job| commands::quote(&job.key.to_string()).into_owned());
+    format!(
+        "dataflow-console {} {}",
+        forecast.plan.action.slug(),
+        flags.chain(jobs).join(" ")
+    )
 }
 
 fn script(forecast: &Forecast) -> String {
-    commands::script(forecast.plan.action, forecast.jobs().map(|job| (&job.key, job.name())))
+    commands::script(
+        forecast.plan.action,
+        forecast.jobs().map(|job| (&job.key, job.name())),
+    )
 }
 
 fn link(forecast: &Forecast) -> String {

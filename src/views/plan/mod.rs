@@ -21,8 +21,13 @@ use crate::{
     model::Model,
 };
 
-const WATCHES: [TimeDelta; 5] =
-    [TimeDelta::seconds(30), TimeDelta::minutes(2), TimeDelta::minutes(5), DEFAULT_WATCH, TimeDelta::minutes(30)];
+const WATCHES: [TimeDelta; 5] = [
+    TimeDelta::seconds(30),
+    TimeDelta::minutes(2),
+    TimeDelta::minutes(5),
+    DEFAULT_WATCH,
+    TimeDelta::minutes(30),
+];
 
 /// All that the dialog shows. It fills in as the jobs are read.
 #[derive(Clone, Default, PartialEq)]
@@ -41,8 +46,9 @@ struct Facts {
 impl Facts {
     fn new(model: &Model, forecast: &Forecast) -> Self {
         let (action, count) = (forecast.plan.action, forecast.count());
-        let keep_open = (forecast.takes_a_while())
-            .then(|| "Keep this tab open until all are sent. If it closes, the rest are not sent.".into());
+        let keep_open = (forecast.takes_a_while()).then(|| {
+            "Keep this tab open until all are sent. If it closes, the rest are not sent.".into()
+        });
         Self {
             title: match (forecast.lines.as_slice(), count) {
                 ([only], _) => format!("{} {}?", action.verb(), text::clip(only.job.name(), 80)),
@@ -69,12 +75,21 @@ fn change_plan(app: App, change: impl FnOnce(&mut Plan)) {
 pub fn Confirmation() -> impl IntoView {
     let app = use_app();
     let action = app.read_untracked().console.plan()?.action;
-    let facts =
-        app.select(|model| model.console.forecast().map(|forecast| Facts::new(model, &forecast)).unwrap_or_default());
+    let facts = app.select(|model| {
+        model
+            .console
+            .forecast()
+            .map(|forecast| Facts::new(model, &forecast))
+            .unwrap_or_default()
+    });
     let targets = Memo::new(move |_| facts.read().targets.clone());
     let typed = RwSignal::new(String::new());
-    let is_accepted =
-        app.select(move |model| model.console.forecast().is_some_and(|forecast| forecast.accepts(&typed.read())));
+    let is_accepted = app.select(move |model| {
+        model
+            .console
+            .forecast()
+            .is_some_and(|forecast| forecast.accepts(&typed.read()))
+    });
     let dismiss = move || app.update(Model::dismiss_plan);
     let safe_label = move || match (action, facts.read().count) {
         (Action::Cancel, 2..) => "Keep jobs",
@@ -125,9 +140,18 @@ pub fn Confirmation() -> impl IntoView {
 #[component]
 fn OneFirst() -> impl IntoView {
     let app = use_app();
-    let is_on = app.select(|model| model.console.plan().is_some_and(|plan| plan.resumes_one_first));
+    let is_on = app.select(|model| {
+        model
+            .console
+            .plan()
+            .is_some_and(|plan| plan.resumes_one_first)
+    });
     let watch = app.select(|model| {
-        model.console.plan().and_then(|plan| WATCHES.iter().position(|watch| *watch == plan.watch)).unwrap_or_default()
+        model
+            .console
+            .plan()
+            .and_then(|plan| WATCHES.iter().position(|watch| *watch == plan.watch))
+            .unwrap_or_default()
     });
 
     view! {

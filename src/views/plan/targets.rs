@@ -37,7 +37,11 @@ impl Facts {
         let names = forecast.lines.iter().counts_by(|line| line.job.name());
         let target = |line: &Line| {
             let (key, name) = (&line.job.key, line.job.name());
-            let id = if names[name] > 1 || name.len() > 200 { format!(" · {}", key.id()) } else { String::new() };
+            let id = if names[name] > 1 || name.len() > 200 {
+                format!(" · {}", key.id())
+            } else {
+                String::new()
+            };
             Target {
                 key: key.clone(),
                 name: text::clip(name, 200),
@@ -48,19 +52,48 @@ impl Facts {
                 is_included: line.is_included,
             }
         };
-        let name = |key: &JobKey| text::clip(model.console.store().find(key).map_or(key.id(), |job| job.name()), 80);
+        let name = |key: &JobKey| {
+            text::clip(
+                model
+                    .console
+                    .store()
+                    .find(key)
+                    .map_or(key.id(), |job| job.name()),
+                80,
+            )
+        };
         let skips = forecast.skipped.iter().map(|skipped| {
-            let more =
-                skipped.jobs.len().checked_sub(MAX_NAMES + 1).map(|more| format!("{} more", text::number(more + 1)));
-            let names = text::list(skipped.jobs.iter().take(MAX_NAMES).map(name).chain(more), MAX_NAMES + 1);
+            let more = skipped
+                .jobs
+                .len()
+                .checked_sub(MAX_NAMES + 1)
+                .map(|more| format!("{} more", text::number(more + 1)));
+            let names = text::list(
+                skipped.jobs.iter().take(MAX_NAMES).map(name).chain(more),
+                MAX_NAMES + 1,
+            );
             (skipped.to_string(), names)
         });
-        let being_read = Some(forecast.unread.iter().filter(|unread| unread.problem.is_none()).count());
+        let being_read = Some(
+            forecast
+                .unread
+                .iter()
+                .filter(|unread| unread.problem.is_none())
+                .count(),
+        );
         let being_read = being_read.filter(|count| *count > 0).map(|count| {
-            format!("Reading {}… Any that is not read when you confirm is left out.", text::count(count, "more job"))
+            format!(
+                "Reading {}… Any that is not read when you confirm is left out.",
+                text::count(count, "more job")
+            )
         });
         Self {
-            lines: forecast.lines.iter().take(MAX_TARGETS).map(target).collect(),
+            lines: forecast
+                .lines
+                .iter()
+                .take(MAX_TARGETS)
+                .map(target)
+                .collect(),
             skips: skips.collect(),
             being_read: being_read.into_iter().collect(),
         }
@@ -100,11 +133,20 @@ pub fn Doubtful(facts: Memo<Facts>) -> impl IntoView {
             .collect::<Vec<_>>()
     });
     let choice = move |key: JobKey| {
-        let target = Memo::new(move |_| facts.read().lines.iter().find(|target| target.key == key).cloned());
+        let target = Memo::new(move |_| {
+            facts
+                .read()
+                .lines
+                .iter()
+                .find(|target| target.key == key)
+                .cloned()
+        });
         let text = move |part: fn(Target) -> String| move || target.get().map(part);
         let toggle = move |event| {
             if let Some(Target { key, .. }) = target.get() {
-                change_plan(app, |plan| plan.set_included(&key, event_target_checked(&event)));
+                change_plan(app, |plan| {
+                    plan.set_included(&key, event_target_checked(&event))
+                });
             }
         };
         view! {

@@ -39,14 +39,25 @@ impl Facts {
         let console = &model.console;
         let (store, runs, is_single) = (console.store(), console.runs(), run.entries.len() == 1);
         let tone = |entry: &&Entry| entry.outcome().map_or(Tone::Busy, Outcome::tone);
-        let entries = run.entries.iter().filter(|entry| !is_brief || is_single || tone(entry) < Tone::Busy);
-        let line = |entry: &Entry| (entry.job.clone(), entry.name.clone(), run.progress(entry, store));
+        let entries = run
+            .entries
+            .iter()
+            .filter(|entry| !is_brief || is_single || tone(entry) < Tone::Busy);
+        let line = |entry: &Entry| {
+            (
+                entry.job.clone(),
+                entry.name.clone(),
+                run.progress(entry, store),
+            )
+        };
         let lines = entries.sorted_by_key(tone).map(line);
         Self {
             title: run.title(),
             started: (!is_brief).then(|| model.moment(console.clock().to_service(run.started))),
             tally: (!is_single).then(|| run.tally()),
-            holdup: runs.holdup(run, store, console.clock()).map(|holdup| holdup.to_string()),
+            holdup: runs
+                .holdup(run, store, console.clock())
+                .map(|holdup| holdup.to_string()),
             lines: match is_brief {
                 true => lines.dedup_by(|a, b| a.2 == b.2).take(limit).collect(),
                 false => lines.take(limit).collect(),
@@ -55,7 +66,9 @@ impl Facts {
             can_stop: run.has_waiting(),
             can_send_the_rest: run.is_watching_first_jobs(),
             can_retry: !console.is_read_only() && run.retryable(runs, store).next().is_some(),
-            can_resume: !console.is_read_only() && !is_brief && run.may_hold_pauses(store, console.clock()),
+            can_resume: !console.is_read_only()
+                && !is_brief
+                && run.may_hold_pauses(store, console.clock()),
         }
     }
 }
@@ -63,11 +76,22 @@ impl Facts {
 #[component]
 pub fn RunCard(id: RunId, is_brief: bool) -> impl IntoView {
     let app = use_app();
-    let limit = RwSignal::new(if is_brief { LINES_IF_BRIEF } else { LINES_AT_FIRST });
-    let facts = app.select(move |model| {
-        model.console.runs().get(id).map(|run| Facts::new(model, run, is_brief, limit.get())).unwrap_or_default()
+    let limit = RwSignal::new(if is_brief {
+        LINES_IF_BRIEF
+    } else {
+        LINES_AT_FIRST
     });
-    let button = move |label: &'static str, is_offered: fn(&Facts) -> bool, act: fn(&mut Console, RunId)| {
+    let facts = app.select(move |model| {
+        model
+            .console
+            .runs()
+            .get(id)
+            .map(|run| Facts::new(model, run, is_brief, limit.get()))
+            .unwrap_or_default()
+    });
+    let button = move |label: &'static str,
+                       is_offered: fn(&Facts) -> bool,
+                       act: fn(&mut Console, RunId)| {
         view! {
             <Show when=move || is_offered(&facts.read())>
                 <button on:click=move |_| app.update(|model| act(&mut model.console, id))>{label}</button>
@@ -75,7 +99,12 @@ pub fn RunCard(id: RunId, is_brief: bool) -> impl IntoView {
         }
     };
     let link = Signal::derive(move || {
-        app.read().console.runs().get(id).map(|run| history::absolute(&links::job_set(run.jobs()))).unwrap_or_default()
+        app.read()
+            .console
+            .runs()
+            .get(id)
+            .map(|run| history::absolute(&links::job_set(run.jobs())))
+            .unwrap_or_default()
     });
     let line = |(key, name, Progress { tone, text }): (JobKey, String, Progress)| {
         let class = match tone {

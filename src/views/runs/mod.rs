@@ -14,7 +14,15 @@ const MAX_DOCKED: usize = 3;
 
 #[component]
 pub fn Activity() -> impl IntoView {
-    let runs = use_app().select(|model| model.console.runs().all().iter().map(|run| run.id).collect::<Vec<_>>());
+    let runs = use_app().select(|model| {
+        model
+            .console
+            .runs()
+            .all()
+            .iter()
+            .map(|run| run.id)
+            .collect::<Vec<_>>()
+    });
 
     view! {
         <h1 class="headline">
@@ -40,8 +48,18 @@ pub fn Activity() -> impl IntoView {
 pub fn Dock() -> impl IntoView {
     let app = use_app();
     let runs = app.select(|model| {
-        let docked = model.docked.iter().filter(|id| model.console.runs().get(**id).is_some());
-        docked.take(if model.address.screen == Screen::Activity { 0 } else { MAX_DOCKED }).copied().collect::<Vec<_>>()
+        let docked = model
+            .docked
+            .iter()
+            .filter(|id| model.console.runs().get(**id).is_some());
+        docked
+            .take(if model.address.screen == Screen::Activity {
+                0
+            } else {
+                MAX_DOCKED
+            })
+            .copied()
+            .collect::<Vec<_>>()
     });
     let hide = move |id: RunId| app.update(|model| model.docked.retain(|other| *other != id));
 

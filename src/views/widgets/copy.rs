@@ -21,7 +21,11 @@ pub fn CopyButton(
     let copy = move |_| {
         let text = text.get_untracked();
         spawn_local(async move {
-            result.try_set(Some(if export::copy(&text).await { "Copied" } else { "Can't copy" }));
+            result.try_set(Some(if export::copy(&text).await {
+                "Copied"
+            } else {
+                "Can't copy"
+            }));
             set_timeout(move || _ = result.try_set(None), Duration::from_secs(2));
         });
     };

@@ -30,7 +30,13 @@ pub fn StateBadge(state: State) -> impl IntoView {
 
 /// "for 19m", "15m ago, after 3h".
 pub fn state_age(job: &Job, now: Time) -> String {
-    let Some(age) = job.phase().since.map(|since| text::rough_duration(now - since)) else { return String::new() };
+    let Some(age) = job
+        .phase()
+        .since
+        .map(|since| text::rough_duration(now - since))
+    else {
+        return String::new();
+    };
     match job.run_time() {
         _ if job.state().is_live() => format!("for {age}"),
         Some(length) => format!("{age} ago, after {}", text::rough_duration(length)),
@@ -48,7 +54,12 @@ pub fn urgency_class(urgency: Option<Urgency>) -> &'static str {
 
 /// Opens the confirmation for one job.
 #[component]
-pub fn ActionButton(action: Action, key: JobKey, name: String, #[prop(optional)] class: &'static str) -> impl IntoView {
+pub fn ActionButton(
+    action: Action,
+    key: JobKey,
+    name: String,
+    #[prop(optional)] class: &'static str,
+) -> impl IntoView {
     let app = use_app();
 
     view! {

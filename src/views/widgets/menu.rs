@@ -20,8 +20,14 @@ pub fn Menu(
     let id = format!("menu-{}", COUNT.fetch_add(1, Ordering::Relaxed));
     let (popover, is_open) = (NodeRef::<html::Div>::new(), RwSignal::new(false));
     let close_if = move |event: &Event, selector| {
-        if event_target::<Element>(event).closest(selector).is_ok_and(|found| found.is_some()) {
-            popover.try_get_untracked().flatten().inspect(|popover| drop(popover.hide_popover()));
+        if event_target::<Element>(event)
+            .closest(selector)
+            .is_ok_and(|found| found.is_some())
+        {
+            popover
+                .try_get_untracked()
+                .flatten()
+                .inspect(|popover| drop(popover.hide_popover()));
         }
     };
 

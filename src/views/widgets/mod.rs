@@ -34,7 +34,11 @@ pub fn When(moment: Moment) -> impl IntoView {
 
 /// A link into Google's console.
 #[component]
-pub fn OutsideLink(href: String, label: &'static str, #[prop(optional)] class: &'static str) -> impl IntoView {
+pub fn OutsideLink(
+    href: String,
+    label: &'static str,
+    #[prop(optional)] class: &'static str,
+) -> impl IntoView {
     view! {
         <a class=class href=href target="_blank" rel="noreferrer">
             {label}
@@ -53,7 +57,8 @@ pub fn Select(
     #[prop(into)] on_choose: Callback<(usize,)>,
 ) -> impl IntoView {
     let option = |(index, text)| view! { <option value=index selected=move || chosen.get() == index>{text}</option> };
-    let choose = move |event| on_choose.run((event_target_value(&event).parse().unwrap_or_default(),));
+    let choose =
+        move |event| on_choose.run((event_target_value(&event).parse().unwrap_or_default(),));
 
     view! {
         <label>
@@ -73,7 +78,12 @@ pub struct Tab {
 
 #[component]
 pub fn Tabs(name: &'static str, tabs: Memo<Vec<Tab>>) -> impl IntoView {
-    let tab = |Tab { label, count, href, is_current }| {
+    let tab = |Tab {
+                   label,
+                   count,
+                   href,
+                   is_current,
+               }| {
         view! {
             <a href=href aria-current=is_current.then_some("true")>{label} " " <span>{count}</span></a>
         }
@@ -84,5 +94,11 @@ pub fn Tabs(name: &'static str, tabs: Memo<Vec<Tab>>) -> impl IntoView {
 
 #[component]
 pub fn Paragraphs(class: &'static str, #[prop(into)] texts: Signal<Vec<String>>) -> impl IntoView {
-    move || texts.get().into_iter().map(|text| view! { <p class=class>{text}</p> }).collect_view()
+    move || {
+        texts
+            .get()
+            .into_iter()
+            .map(|text| view! { <p class=class>{text}</p> })
+            .collect_view()
+    }
 }

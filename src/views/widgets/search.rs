@@ -56,10 +56,15 @@ pub fn AddressSearch(
     let last_key = StoredValue::new(None::<(Time, Address)>);
     let on_input = move |text: String| {
         let (now, before) = (clock::now(), app.read_untracked().address.clone());
-        let is_one_key = text.chars().count().abs_diff(value.read_untracked().chars().count()) == 1;
+        let is_one_key = text
+            .chars()
+            .count()
+            .abs_diff(value.read_untracked().chars().count())
+            == 1;
         let address = before.with(|address| *text_of(address) = text);
         let last = last_key.write_value().replace((now, address.clone()));
-        if is_one_key && last.is_some_and(|(time, left_at)| now - time < BREAK && left_at == before) {
+        if is_one_key && last.is_some_and(|(time, left_at)| now - time < BREAK && left_at == before)
+        {
             app.redirect(address);
         } else {
             app.navigate(address);

@@ -27,7 +27,9 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn is_valid(&self, token: &str) -> bool {
-        self.tokens.iter().any(|(own, issued)| own == token && issued.elapsed() < LIFETIME)
+        self.tokens
+            .iter()
+            .any(|(own, issued)| own == token && issued.elapsed() < LIFETIME)
     }
 }
 
@@ -40,7 +42,10 @@ pub struct Provider {
 
 impl Provider {
     pub async fn start() -> Self {
-        let (listener, ledger) = (tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap(), Shared::default());
+        let (listener, ledger) = (
+            tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap(),
+            Shared::default(),
+        );
         let url = format!("http://{}", listener.local_addr().unwrap());
         let router = Router::new()
             .route("/o/oauth2/auth", get(sign_in))
@@ -52,13 +57,18 @@ impl Provider {
 }
 
 fn parameters(uri: &Uri) -> HashMap<String, String> {
-    form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes()).into_owned().collect()
+    form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes())
+        .into_owned()
+        .collect()
 }
 
 async fn sign_in(State(ledger): State<Shared>, uri: Uri) -> Redirect {
     let asked = parameters(&uri);
-    let back =
-        url::Url::parse_with_params(&asked["redirect_uri"], [("code", "code"), ("state", &asked["state"])]).unwrap();
+    let back = url::Url::parse_with_params(
+        &asked["redirect_uri"],
+        [("code", "code"), ("state", &asked["state"])],
+    )
+    .unwrap();
     ledger.lock().unwrap().sign_ins.push(asked);
     Redirect::to(back.as_str())
 }
@@ -67,15 +77,20 @@ async fn grant(State(ledger): State<Shared>) -> Json<Value> {
     let tokens = &mut ledger.lock().unwrap().tokens;
     let token = format!("personal-token-{}", tokens.len() + 1);
     tokens.push((token.clone(), Instant::now()));
-    let claims =
-        URL_SAFE_NO_PAD.encode(json!({"sub": "1", "email": "on-call@example.com", "email_verified": true}).to_string());
+    let claims = URL_SAFE_NO_PAD.encode(
+        json!({"sub": "1", "email": "on-call@example.com", "email_verified": true}).to_string(),
+    );
     Json(
         json!({"access_token": token, "refresh_token": "refresh", "expires_in": LIFETIME.as_secs(), "id_token": format!("e30.{claims}.")}),
     )
 }
 
 async fn validate(State(ledger): State<Shared>, uri: Uri) -> StatusCode {
-    if ledger.lock().unwrap().is_valid(&parameters(&uri)["access_token"]) {
+    if ledger
+        .lock()
+        .unwrap()
+        .is_valid(&parameters(&uri)["access_token"])
+    {
         StatusCode::OK
     } else {
         StatusCode::BAD_REQUEST

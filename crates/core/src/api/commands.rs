@@ -10,7 +10,10 @@ pub const GCLOUD_VERSION: u32 = 580;
 
 pub fn gcloud(action: Action, job: &JobKey) -> String {
     let [id, project, region] = [job.id(), job.project().as_str(), job.region()].map(quote);
-    format!("gcloud dataflow jobs {} {id} --project={project} --region={region}", action.slug())
+    format!(
+        "gcloud dataflow jobs {} {id} --project={project} --region={region}",
+        action.slug()
+    )
 }
 
 pub fn curl(action: Action, job: &JobKey) -> String {
@@ -25,7 +28,9 @@ pub fn curl(action: Action, job: &JobKey) -> String {
 /// It uses curl, because gcloud prints a refusal and still exits with 0.
 pub fn script<'a>(action: Action, jobs: impl Iterator<Item = (&'a JobKey, &'a str)>) -> String {
     let (verb, body, headers) = (action.slug(), Update::body(action), headers("$token"));
-    let calls: String = jobs.map(|(job, name)| format!("{verb} {} {}\n", quote(name), address(job))).collect();
+    let calls: String = jobs
+        .map(|(job, name)| format!("{verb} {} {}\n", quote(name), address(job)))
+        .collect();
     format!(
         "#!/bin/sh
 # Asks Dataflow to {verb} each job in turn, and fails if any request is refused.
@@ -47,13 +52,20 @@ fn headers(token: &str) -> String {
 }
 
 fn address(job: &JobKey) -> String {
-    quote(&format!("{}{}", Service::Dataflow.endpoint(), paths::job(job))).into()
+    quote(&format!(
+        "{}{}",
+        Service::Dataflow.endpoint(),
+        paths::job(job)
+    ))
+    .into()
 }
 
 /// As one word of a POSIX shell. Control characters would act on the terminal that it is pasted into.
 pub fn quote(word: &str) -> Cow<'_, str> {
     match word.contains(char::is_control) {
-        true => quote(&word.replace(char::is_control, " ")).into_owned().into(),
+        true => quote(&word.replace(char::is_control, " "))
+            .into_owned()
+            .into(),
         false => shlex::try_quote(word).unwrap_or_default(),
     }
 }

@@ -31,18 +31,26 @@ impl Config {
     /// The file is optional, but one that exists and can't be read counts as a mistake.
     pub fn from_reply(reply: Reply) -> Self {
         let mistakes = match reply {
-            Reply::Http { status: 200, body, .. } => return Self::parse(&body),
+            Reply::Http {
+                status: 200, body, ..
+            } => return Self::parse(&body),
             Reply::Http { status: 404, .. } => return Self::default(),
             other => match other.into_body().err() {
                 // The file is not to blame, and the lists will meet the same refusal.
-                Some(problem) if matches!(problem.fault, Fault::Proxy | Fault::SignInExpired) => problem.cause(),
+                Some(problem) if matches!(problem.fault, Fault::Proxy | Fault::SignInExpired) => {
+                    problem.cause()
+                }
                 problem => format!(
                     "config.json could not be read. {}",
                     problem.map(|problem| problem.cause()).unwrap_or_default()
                 ),
             },
         };
-        Self { read_only: true, mistakes: vec![mistakes], ..Self::default() }
+        Self {
+            read_only: true,
+            mistakes: vec![mistakes],
+            ..Self::default()
+        }
     }
 
     pub fn parse(text: &str) -> Self {
@@ -51,18 +59,26 @@ impl Config {
             Ok(Entries(entries)) => {
                 for (key, value) in entries {
                     if let Err(cause) = config.set(&key, value) {
-                        config.mistakes.push(format!("config.json: “{}”: {cause}", clip(&key, 40)));
+                        config
+                            .mistakes
+                            .push(format!("config.json: “{}”: {cause}", clip(&key, 40)));
                     }
                 }
             }
-            Err(error) => config.mistakes.push(format!("config.json: {}", explain_syntax(text, &error))),
+            Err(error) => config
+                .mistakes
+                .push(format!("config.json: {}", explain_syntax(text, &error))),
         }
         config.read_only |= !config.mistakes.is_empty();
         config
     }
 
     fn set(&mut self, key: &str, value: Value) -> Result<(), String> {
-        let flag = || value.as_bool().ok_or("Expected true or false, without quotes.");
+        let flag = || {
+            value
+                .as_bool()
+                .ok_or("Expected true or false, without quotes.")
+        };
         let text = || match &value {
             Value::Null => Ok(None),
             Value::String(text) => Ok(Some(clip(text.trim(), 200)).filter(|text| !text.is_empty())),
@@ -70,7 +86,9 @@ impl Config {
         };
         match key {
             "projects" => {
-                let ids = value.as_array().and_then(|ids| ids.iter().map(Value::as_str).collect::<Option<Vec<_>>>());
+                let ids = value
+                    .as_array()
+                    .and_then(|ids| ids.iter().map(Value::as_str).collect::<Option<Vec<_>>>());
                 let ids = ids.ok_or(r#"Expected a list of ids, like ["my-project"]."#)?;
                 self.projects = ProjectId::parse_list(&ids.join(","))?;
             }
@@ -86,13 +104,26 @@ impl Config {
 }
 
 fn explain_syntax(text: &str, error: &serde_json::Error) -> String {
-    let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
-    let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
+    let line = text
+        .lines()
+        .nth(error.line().saturating_sub(1))
+        .unwrap_or_default();
+    let rest = line
+        .get(error.column().saturating_sub(1)..)
+        .unwrap_or_default();
     match rest.chars().next() {
         _ if text.contains('\0') => "It is saved as UTF-16. Save it as UTF-8.".into(),
         _ if text.trim().is_empty() => "It is empty. Write {} in it, or delete it.".into(),
-        Some('/' | '#') => format!("Line {} has a comment, which JSON does not allow.", error.line()),
-        Some('\'' | '“' | '”' | '‘') => format!("Line {} needs straight double quotes.", error.line()),
-        _ => format!("It is not a JSON object: {}.", clip(&error.to_string(), 200)),
+        Some('/' | '#') => format!(
+            "Line {} has a comment, which JSON does not allow.",
+            error.line()
+        ),
+        Some('\'' | '“' | '”' | '‘') => {
+            format!("Line {} needs straight double quotes.", error.line())
+        }
+        _ => format!(
+            "It is not a JSON object: {}.",
+            clip(&error.to_string(), 200)
+        ),
     }
 }

@@ -51,8 +51,16 @@ pub mod socket {
     }
 
     pub fn write_reply(id: RequestId, reply: &Reply) -> String {
-        let body = if let Reply::Http { body, .. } = reply { body.as_str() } else { "" };
-        [&serde_json::to_string(&(id, reply)).unwrap_or_default(), body].join("\n")
+        let body = if let Reply::Http { body, .. } = reply {
+            body.as_str()
+        } else {
+            ""
+        };
+        [
+            &serde_json::to_string(&(id, reply)).unwrap_or_default(),
+            body,
+        ]
+        .join("\n")
     }
 
     pub fn read_reply(message: &str) -> Option<(RequestId, Reply)> {

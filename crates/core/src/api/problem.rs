@@ -74,20 +74,27 @@ struct Metadata {
 impl Status {
     fn parse(body: &str) -> Option<Self> {
         let error = wire::parse::<ErrorBody>(body).ok()?.error.get();
-        let only_words = || Self { message: serde_json::from_str(error).unwrap_or_default(), ..Self::default() };
+        let only_words = || Self {
+            message: serde_json::from_str(error).unwrap_or_default(),
+            ..Self::default()
+        };
         (error != "null").then(|| wire::parse(error).unwrap_or_else(|_| only_words()))
     }
 
     /// The reason is not always given, and then only the words tell.
     fn forbidden(&self) -> Fault {
         let is = |reason: &str, words: &str| {
-            self.details.iter().any(|detail| detail.reason == reason) || self.message.contains(words)
+            self.details.iter().any(|detail| detail.reason == reason)
+                || self.message.contains(words)
         };
         if is("SERVICE_DISABLED", "it is disabled") {
             Fault::ApiDisabled
         } else if is("USER_PROJECT_DENIED", "permission to use project") {
             Fault::QuotaProjectDenied
-        } else if is("ACCESS_TOKEN_SCOPE_INSUFFICIENT", "insufficient authentication scopes") {
+        } else if is(
+            "ACCESS_TOKEN_SCOPE_INSUFFICIENT",
+            "insufficient authentication scopes",
+        ) {
             Fault::ScopeDeclined
         } else {
             Fault::Permission
@@ -100,14 +107,26 @@ impl Status {
                 .iter()
                 .find_map(|lead| self.message.split_once(lead)?.1.split(' ').next())
         };
-        let consumer = self.details.iter().find_map(|detail| detail.metadata.consumer.as_deref());
-        consumer.or_else(in_words)?.trim_end_matches('.').parse().ok()
+        let consumer = self
+            .details
+            .iter()
+            .find_map(|detail| detail.metadata.consumer.as_deref());
+        consumer
+            .or_else(in_words)?
+            .trim_end_matches('.')
+            .parse()
+            .ok()
     }
 }
 
 impl From<Fault> for Problem {
     fn from(fault: Fault) -> Self {
-        Self { fault, message: String::new(), quota_project: None, retry_after: None }
+        Self {
+            fault,
+            message: String::new(),
+            quota_project: None,
+            retry_after: None,
+        }
     }
 }
 
@@ -115,17 +134,25 @@ impl Reply {
     /// The body of a successful reply.
     pub fn into_body(self) -> Result<String, Problem> {
         let (status, retry_after, body) = match self {
-            Self::Http { status, retry_after, body, .. } => (status, retry_after, body),
+            Self::Http {
+                status,
+                retry_after,
+                body,
+                ..
+            } => (status, retry_after, body),
             Self::Redirected => return Err(Fault::SignInExpired.into()),
             Self::Unreachable => return Err(Fault::Unreachable.into()),
             Self::TimedOut => return Err(Fault::TimedOut.into()),
             Self::TooLarge => return Err(Fault::TooLarge.into()),
         };
-        let error =
-            (body.len() <= MAX_ERROR_BYTES && body.contains("\"error\"")).then(|| Status::parse(&body)).flatten();
+        let error = (body.len() <= MAX_ERROR_BYTES && body.contains("\"error\""))
+            .then(|| Status::parse(&body))
+            .flatten();
         let status = match (status, &error) {
             _ if body.len() > MAX_REPLY_BYTES => return Err(Fault::TooLarge.into()),
-            (200..300, None) if body.trim_start().starts_with('<') => return Err(Fault::SignInExpired.into()),
+            (200..300, None) if body.trim_start().starts_with('<') => {
+                return Err(Fault::SignInExpired.into());
+            }
             (200..300, None) => return Ok(body),
             (200..300, Some(error)) => error.code.filter(|code| *code >= 400).unwrap_or(500),
             _ => status,
@@ -141,13 +168,17 @@ impl Reply {
             (408 | 500.., _) => Fault::Unavailable,
             _ => Fault::Rejected,
         };
-        let words = error.as_ref().map(|error| error.message.as_str()).filter(|words| !words.is_empty());
+        let words = error
+            .as_ref()
+            .map(|error| error.message.as_str())
+            .filter(|words| !words.is_empty());
         let seconds = retry_after.and_then(|text| text.trim().parse::<i64>().ok());
         Err(Problem {
             fault,
             message: words.map_or_else(|| format!("HTTP {status}"), |words| clip(words, 600)),
             quota_project: error.as_ref().and_then(Status::quota_project),
-            retry_after: seconds.map(|seconds| TimeDelta::seconds(seconds.clamp(0, MAX_RETRY_AFTER))),
+            retry_after: seconds
+                .map(|seconds| TimeDelta::seconds(seconds.clamp(0, MAX_RETRY_AFTER))),
         })
     }
 }
@@ -155,14 +186,21 @@ impl Reply {
 impl Problem {
     /// Whether an update may have been applied all the same.
     pub(crate) fn leaves_doubt(&self) -> bool {
-        matches!(self.fault, Fault::Unavailable | Fault::Unreachable | Fault::TimedOut | Fault::TooLarge)
+        matches!(
+            self.fault,
+            Fault::Unavailable | Fault::Unreachable | Fault::TimedOut | Fault::TooLarge
+        )
     }
 
     /// Whether asking again soon may get an answer.
     pub fn is_passing(&self) -> bool {
         matches!(
             self.fault,
-            Fault::Unavailable | Fault::Unreachable | Fault::TimedOut | Fault::Unreadable | Fault::Quota
+            Fault::Unavailable
+                | Fault::Unreachable
+                | Fault::TimedOut
+                | Fault::Unreadable
+                | Fault::Quota
         )
     }
 
@@ -170,18 +208,33 @@ impl Problem {
     pub(crate) fn is_about_caller(&self) -> bool {
         matches!(
             self.fault,
-            Fault::SignInExpired | Fault::Proxy | Fault::ScopeDeclined | Fault::QuotaProjectDenied | Fault::Quota
+            Fault::SignInExpired
+                | Fault::Proxy
+                | Fault::ScopeDeclined
+                | Fault::QuotaProjectDenied
+                | Fault::Quota
         )
     }
 
     pub fn cause(&self) -> String {
-        let quota_project = self.quota_project.as_ref().map_or("of your credentials", ProjectId::as_str);
+        let quota_project = self
+            .quota_project
+            .as_ref()
+            .map_or("of your credentials", ProjectId::as_str);
         let cause = match self.fault {
             Fault::Proxy => return self.message.clone(),
             Fault::SignInExpired => return "Your sign-in has expired.".into(),
-            Fault::ApiDisabled => return format!("The Dataflow API is disabled in the quota project {quota_project}."),
-            Fault::QuotaProjectDenied => return format!("You may not use the quota project {quota_project}."),
-            Fault::ScopeDeclined => return "Your sign-in did not grant access to Google Cloud.".into(),
+            Fault::ApiDisabled => {
+                return format!(
+                    "The Dataflow API is disabled in the quota project {quota_project}."
+                );
+            }
+            Fault::QuotaProjectDenied => {
+                return format!("You may not use the quota project {quota_project}.");
+            }
+            Fault::ScopeDeclined => {
+                return "Your sign-in did not grant access to Google Cloud.".into();
+            }
             Fault::NoProxy => "Nothing at this address forwards the call to Google",
             Fault::Permission => "Permission denied",
             Fault::NotFound => "Not found",
@@ -191,7 +244,10 @@ impl Problem {
             Fault::Unreachable => "The network or the console's server can't be reached",
             Fault::TimedOut => &format!("No reply came in {} seconds", REPLY_TIMEOUT.as_secs()),
             Fault::Unreadable => "The reply was cut off or unreadable",
-            Fault::TooLarge => &format!("The reply is over the limit of {} MB", MAX_REPLY_BYTES >> 20),
+            Fault::TooLarge => &format!(
+                "The reply is over the limit of {} MB",
+                MAX_REPLY_BYTES >> 20
+            ),
             Fault::EndlessPages => "Dataflow's pages never end, so this may be incomplete",
         };
         match self.message.trim_end_matches('.') {
@@ -202,13 +258,16 @@ impl Problem {
 
     /// The cause of a failed read, and what the user can do about it.
     pub fn explain(&self, project: &ProjectId) -> String {
-        let quota_project = self.quota_project.as_ref().map_or("QUOTA_PROJECT", ProjectId::as_str);
+        let quota_project = self
+            .quota_project
+            .as_ref()
+            .map_or("QUOTA_PROJECT", ProjectId::as_str);
         let advice = match self.fault {
             Fault::SignInExpired => "Sign in again to go on.",
             Fault::NoProxy => "Serve this page behind its proxy, or with dataflow-console serve.",
-            Fault::Permission => {
-                &format!("Check the spelling of {project}, and that you have roles/dataflow.viewer on it.")
-            }
+            Fault::Permission => &format!(
+                "Check the spelling of {project}, and that you have roles/dataflow.viewer on it."
+            ),
             Fault::ApiDisabled => &format!(
                 "Choose a project that has it with --quota-project, or enable it with: \
                  gcloud services enable dataflow.googleapis.com --project={quota_project}"
@@ -216,7 +275,9 @@ impl Problem {
             Fault::QuotaProjectDenied => {
                 "Choose another with --quota-project, or ask for roles/serviceusage.serviceUsageConsumer on it."
             }
-            Fault::ScopeDeclined => "Sign in again, and allow the cloud-platform scope when Google asks.",
+            Fault::ScopeDeclined => {
+                "Sign in again, and allow the cloud-platform scope when Google asks."
+            }
             Fault::NotFound | Fault::Rejected => &format!("Check the spelling of {project}."),
             Fault::Unreachable => "Check the connection.",
             _ => return self.cause(),
@@ -228,7 +289,10 @@ impl Problem {
     pub fn explain_for_job(&self, project: &ProjectId) -> String {
         match self.fault {
             Fault::NotFound => {
-                format!("{} Check the spelling and the region. Ended jobs are removed after 30 days.", self.cause())
+                format!(
+                    "{} Check the spelling and the region. Ended jobs are removed after 30 days.",
+                    self.cause()
+                )
             }
             _ => self.explain(project),
         }
@@ -238,7 +302,10 @@ impl Problem {
     pub(crate) fn explain_refusal(&self, project: &ProjectId) -> String {
         match self.fault {
             Fault::Permission => {
-                format!("{} Changing a job needs roles/dataflow.developer on {project}.", self.cause())
+                format!(
+                    "{} Changing a job needs roles/dataflow.developer on {project}.",
+                    self.cause()
+                )
             }
             Fault::NotFound | Fault::Rejected => self.cause(),
             _ => self.explain(project),

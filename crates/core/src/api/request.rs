@@ -10,12 +10,20 @@ use crate::{
 };
 
 /// Every query parameter that the console sends to Dataflow. A proxy forwards no other.
-pub const PARAMETERS: [&str; 7] =
-    ["fields", "filter", "minimumImportance", "pageSize", "pageToken", "startTime", "view"];
+pub const PARAMETERS: [&str; 7] = [
+    "fields",
+    "filter",
+    "minimumImportance",
+    "pageSize",
+    "pageToken",
+    "startTime",
+    "view",
+];
 
 const SUMMARY: &str = "id,projectId,name,type,location,currentState,currentStateTime,createTime,startTime,\
     jobMetadata/sdkVersion/versionDisplayName";
-const ENVIRONMENT: &str = "environment(serviceOptions,experiments,shuffleMode,tempStoragePrefix,sdkPipelineOptions)";
+const ENVIRONMENT: &str =
+    "environment(serviceOptions,experiments,shuffleMode,tempStoragePrefix,sdkPipelineOptions)";
 
 /// Rises with each request, so it also tells which of two replies is newer.
 pub type RequestId = u64;
@@ -65,11 +73,16 @@ pub struct Update {
 
 impl Update {
     pub fn body(action: Action) -> String {
-        serde_json::to_string(&Self { requested_state: action.requested_state().api_name().into() }).unwrap_or_default()
+        serde_json::to_string(&Self {
+            requested_state: action.requested_state().api_name().into(),
+        })
+        .unwrap_or_default()
     }
 
     pub fn action(&self) -> Option<Action> {
-        Action::ALL.into_iter().find(|action| action.requested_state().api_name() == self.requested_state)
+        Action::ALL
+            .into_iter()
+            .find(|action| action.requested_state().api_name() == self.requested_state)
     }
 }
 
@@ -82,17 +95,30 @@ pub mod paths {
     }
 
     pub fn job(job: &JobKey) -> String {
-        format!("v1b3/projects/{}/locations/{}/jobs/{}", encode(job.project().as_str()), job.region(), encode(job.id()))
+        format!(
+            "v1b3/projects/{}/locations/{}/jobs/{}",
+            encode(job.project().as_str()),
+            job.region(),
+            encode(job.id())
+        )
     }
 }
 
 impl Call {
     pub fn update(job: &JobKey, action: Action) -> Self {
-        Self { service: Service::Dataflow, method: Method::Put(Update::body(action)), target: paths::job(job) }
+        Self {
+            service: Service::Dataflow,
+            method: Method::Put(Update::body(action)),
+            target: paths::job(job),
+        }
     }
 
     pub fn get(target: String) -> Self {
-        Self { service: Service::Dataflow, method: Method::Get, target }
+        Self {
+            service: Service::Dataflow,
+            method: Method::Get,
+            target,
+        }
     }
 
     pub fn lifecycle(bucket: &BucketName) -> Self {
@@ -108,19 +134,26 @@ impl Call {
     }
 
     fn with(mut self, name: &str, value: Option<&str>) -> Self {
-        self.target.extend(value.map(|value| format!("&{name}={}", encode(value))));
+        self.target
+            .extend(value.map(|value| format!("&{name}={}", encode(value))));
         self
     }
 
     /// `src/boot.js` asks for the first page by the same address, before this code has loaded.
     pub(crate) fn list(project: &ProjectId, size: usize, token: Option<&str>) -> Self {
         let fields = format!("nextPageToken,failedLocation,jobs({SUMMARY})");
-        Self::get(format!("{}?filter=ALL&pageSize={size}&fields={fields}", paths::list(project)))
-            .with("pageToken", token)
+        Self::get(format!(
+            "{}?filter=ALL&pageSize={size}&fields={fields}",
+            paths::list(project)
+        ))
+        .with("pageToken", token)
     }
 
     fn job(job: &JobKey, more_fields: &str) -> Self {
-        Self::get(format!("{}?fields={SUMMARY},requestedState,pausable{more_fields}", paths::job(job)))
+        Self::get(format!(
+            "{}?fields={SUMMARY},requestedState,pausable{more_fields}",
+            paths::job(job)
+        ))
     }
 
     pub(crate) fn status(job: &JobKey) -> Self {
@@ -132,16 +165,23 @@ impl Call {
     }
 
     pub(crate) fn details(job: &JobKey, full_view: bool) -> Self {
-        Self::job(job, &format!(",labels,{ENVIRONMENT}")).with("view", full_view.then_some("JOB_VIEW_ALL"))
+        Self::job(job, &format!(",labels,{ENVIRONMENT}"))
+            .with("view", full_view.then_some("JOB_VIEW_ALL"))
     }
 
     pub(crate) fn stage_steps(job: &JobKey) -> Self {
         let fields = "pipelineDescription/executionPipelineStage(name,componentTransform/userName)";
-        Self::get(format!("{}?view=JOB_VIEW_DESCRIPTION&fields={fields}", paths::job(job)))
+        Self::get(format!(
+            "{}?view=JOB_VIEW_DESCRIPTION&fields={fields}",
+            paths::job(job)
+        ))
     }
 
     pub(crate) fn metrics(job: &JobKey) -> Self {
-        Self::get(format!("{}/metrics?fields=metrics(name,scalar)", paths::job(job)))
+        Self::get(format!(
+            "{}/metrics?fields=metrics(name,scalar)",
+            paths::job(job)
+        ))
     }
 
     pub(crate) fn messages(

@@ -17,19 +17,29 @@ pub struct Exception<'a> {
 
 impl<'a> Exception<'a> {
     pub fn plain(text: &'a str) -> Self {
-        Self { class: None, text: text.trim(), frame: None }
+        Self {
+            class: None,
+            text: text.trim(),
+            frame: None,
+        }
     }
 
     /// "ConnectException" for "java.net.ConnectException". `socket.timeout` stays whole.
     pub fn short_class(&self) -> Option<&'a str> {
         let class = self.class?;
-        class.rsplit('.').next().filter(|name| !name.starts_with(|c: char| c.is_ascii_lowercase())).or(Some(class))
+        class
+            .rsplit('.')
+            .next()
+            .filter(|name| !name.starts_with(|c: char| c.is_ascii_lowercase()))
+            .or(Some(class))
     }
 }
 
 /// The outermost exception comes first, and each was caused by the next. It is never empty.
 pub fn parse(text: &str) -> Vec<Exception<'_>> {
-    python::parse(text).or_else(|| go(text)).unwrap_or_else(|| java::parse(text))
+    python::parse(text)
+        .or_else(|| go(text))
+        .unwrap_or_else(|| java::parse(text))
 }
 
 fn go(text: &str) -> Option<Vec<Exception<'_>>> {
@@ -38,10 +48,24 @@ fn go(text: &str) -> Option<Vec<Exception<'_>>> {
         None if text.starts_with("panic:") || text.contains("\tcaused by:") => text,
         None => return None,
     };
-    let links = error.split("caused by:").map(str::trim).filter(|link| !link.starts_with("while executing"));
+    let links = error
+        .split("caused by:")
+        .map(str::trim)
+        .filter(|link| !link.starts_with("while executing"));
     let without_frames = links.map(|link| {
-        let link = link.strip_prefix("DoFn[").and_then(|rest| after(rest, "failed:")).unwrap_or(link);
-        let link = before_any(link, &[" goroutine ", "\ngoroutine ", "Full error:", "passed through:"]);
+        let link = link
+            .strip_prefix("DoFn[")
+            .and_then(|rest| after(rest, "failed:"))
+            .unwrap_or(link);
+        let link = before_any(
+            link,
+            &[
+                " goroutine ",
+                "\ngoroutine ",
+                "Full error:",
+                "passed through:",
+            ],
+        );
         Exception::plain(java::split_at_frames(before(link, "\n\n")).0)
     });
     Some(without_frames.collect::<Vec<_>>()).filter(|chain| !chain.is_empty())
@@ -50,7 +74,9 @@ fn go(text: &str) -> Option<Vec<Exception<'_>>> {
 pub fn is_identifier(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && !text.ends_with('.')
-        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._$".contains(&byte))
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"._$".contains(&byte))
 }
 
 /// A name that can only be an exception's, wherever it stands.
@@ -58,5 +84,7 @@ pub fn is_throwable(text: &str) -> bool {
     let name = text.rsplit('.').next().unwrap_or_default();
     is_identifier(text)
         && name.starts_with(|c: char| c.is_ascii_uppercase() || c == '_')
-        && ["Exception", "Error", "Throwable"].iter().any(|word| name.contains(word) && text != *word)
+        && ["Exception", "Error", "Throwable"]
+            .iter()
+            .any(|word| name.contains(word) && text != *word)
 }

@@ -59,7 +59,9 @@ impl Repeat {
     pub fn describe(&self) -> String {
         match self {
             Self::SameCause => "Paused again after a resume, with the same cause".into(),
-            Self::OtherCause(earlier) => format!("Paused again after a resume. The earlier cause was {earlier}"),
+            Self::OtherCause(earlier) => {
+                format!("Paused again after a resume. The earlier cause was {earlier}")
+            }
             Self::NoEarlierCause => "Paused again after a resume".into(),
         }
     }
@@ -78,10 +80,17 @@ impl Diagnosis {
         match &self.finding {
             Finding::Caused(failure) => failure.cause.headline.clone(),
             Finding::LastError(failure, before) => {
-                format!("Last error {} earlier: {}", text::rough_duration(*before), failure.cause.headline)
+                format!(
+                    "Last error {} earlier: {}",
+                    text::rough_duration(*before),
+                    failure.cause.headline
+                )
             }
             Finding::NoError if self.unreadable > 0 => {
-                format!("No error seen, but {} could not be read", text::count(self.unreadable, "message"))
+                format!(
+                    "No error seen, but {} could not be read",
+                    text::count(self.unreadable, "message")
+                )
             }
             Finding::NoError if self.is_provisional => "No error in its messages so far".into(),
             Finding::NoError => "No error in its messages".into(),

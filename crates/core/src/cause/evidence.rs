@@ -4,7 +4,9 @@ use std::collections::{HashMap, VecDeque};
 
 use chrono::TimeDelta;
 
-use super::{Cause, CauseGroup, Diagnosis, Failure, Finding, Importance, Message, Reading, Repeat, read};
+use super::{
+    Cause, CauseGroup, Diagnosis, Failure, Finding, Importance, Message, Reading, Repeat, read,
+};
 use crate::time::Time;
 
 /// Without Dataflow's word for it, four errors count as one work item's only if they came this close together.
@@ -37,43 +39,81 @@ struct Stretch {
 impl Stretch {
     fn add_error(&mut self, failure: Failure) {
         let group = failure.cause.group;
-        let (count, mut times) =
-            self.failures.remove(&group).map_or_else(Default::default, |(known, times)| (known.count, times));
+        let (count, mut times) = self
+            .failures
+            .remove(&group)
+            .map_or_else(Default::default, |(known, times)| (known.count, times));
         push_recent(&mut times, failure.last);
         push_recent(&mut self.last_errors, group);
-        self.failures.insert(group, (Failure { count: count + 1, ..failure }, times));
+        self.failures.insert(
+            group,
+            (
+                Failure {
+                    count: count + 1,
+                    ..failure
+                },
+                times,
+            ),
+        );
     }
 
     fn is_burst(&self, failure: &Failure) -> bool {
-        let times = self.failures.get(&failure.cause.group).map(|(_, times)| times);
-        times.is_some_and(|times| times.len() == Failure::ATTEMPTS && failure.last - times[0] <= BURST)
+        let times = self
+            .failures
+            .get(&failure.cause.group)
+            .map(|(_, times)| times);
+        times.is_some_and(|times| {
+            times.len() == Failure::ATTEMPTS && failure.last - times[0] <= BURST
+        })
     }
 
     fn was_overcome(&self, failure: &Failure) -> bool {
-        self.last_progress.is_some_and(|progress| progress - failure.last > WIND_DOWN)
+        self.last_progress
+            .is_some_and(|progress| progress - failure.last > WIND_DOWN)
     }
 
     /// The most frequent of the last few errors, where a shortage of machines or a burst counts for more.
     fn leading(&self) -> Option<&Failure> {
-        let latest = self.failures.values().map(|(failure, _)| failure.last).max()?;
-        self.failures.values().map(|(failure, _)| failure).max_by_key(|failure| {
-            let among_last = self.last_errors.iter().filter(|group| **group == failure.cause.group).count();
-            let is_recent = among_last > 0 || latest - failure.last <= WIND_DOWN;
-            let is_weighty = is_recent && (failure.cause.shortage.is_some() || self.is_burst(failure));
-            (is_weighty, among_last, failure.last, failure.cause.group)
-        })
+        let latest = self
+            .failures
+            .values()
+            .map(|(failure, _)| failure.last)
+            .max()?;
+        self.failures
+            .values()
+            .map(|(failure, _)| failure)
+            .max_by_key(|failure| {
+                let among_last = self
+                    .last_errors
+                    .iter()
+                    .filter(|group| **group == failure.cause.group)
+                    .count();
+                let is_recent = among_last > 0 || latest - failure.last <= WIND_DOWN;
+                let is_weighty =
+                    is_recent && (failure.cause.shortage.is_some() || self.is_burst(failure));
+                (is_weighty, among_last, failure.last, failure.cause.group)
+            })
     }
 
     fn add_summary(&mut self, summary: super::Summary, message: &Message, time: Time) {
-        let as_failure =
-            |cause| Failure { cause, trace: message.text.clone(), count: 1, last: time, is_confirmed: false };
+        let as_failure = |cause| Failure {
+            cause,
+            trace: message.text.clone(),
+            count: 1,
+            last: time,
+            is_confirmed: false,
+        };
         let verdict = match summary.root_cause {
-            Some(cause) => {
-                Some(self.failures.get(&cause.group).map_or_else(|| as_failure(cause), |(seen, _)| seen.clone()))
-            }
-            None if summary.is_fourth_failure => {
-                Some(self.leading().cloned().unwrap_or_else(|| as_failure(unexplained())))
-            }
+            Some(cause) => Some(
+                self.failures
+                    .get(&cause.group)
+                    .map_or_else(|| as_failure(cause), |(seen, _)| seen.clone()),
+            ),
+            None if summary.is_fourth_failure => Some(
+                self.leading()
+                    .cloned()
+                    .unwrap_or_else(|| as_failure(unexplained())),
+            ),
             None => None,
         };
         if let Some(mut failure) = verdict {
@@ -86,18 +126,33 @@ impl Stretch {
 
     fn conclude(&self, ending: Ending) -> Finding {
         // The summary may be published before the errors that it sums up.
-        let is_explained = |verdict: &&Failure| verdict.cause.group != unexplained().group || self.failures.is_empty();
-        if let Some(verdict) = self.verdict.as_ref().filter(is_explained).filter(|verdict| !self.was_overcome(verdict))
+        let is_explained = |verdict: &&Failure| {
+            verdict.cause.group != unexplained().group || self.failures.is_empty()
+        };
+        if let Some(verdict) = self
+            .verdict
+            .as_ref()
+            .filter(is_explained)
+            .filter(|verdict| !self.was_overcome(verdict))
         {
             return Finding::Caused(verdict.clone());
         }
-        let Some(failure) = self.leading().cloned() else { return Finding::NoError };
+        let Some(failure) = self.leading().cloned() else {
+            return Finding::NoError;
+        };
         let before = ending.at - failure.last;
-        let is_confirmed = self.verdict.as_ref().is_some_and(|verdict| !self.was_overcome(verdict));
-        let is_likely =
-            (ending.is_failure || self.is_burst(&failure)) && before <= AFTERMATH && !self.was_overcome(&failure);
+        let is_confirmed = self
+            .verdict
+            .as_ref()
+            .is_some_and(|verdict| !self.was_overcome(verdict));
+        let is_likely = (ending.is_failure || self.is_burst(&failure))
+            && before <= AFTERMATH
+            && !self.was_overcome(&failure);
         match is_confirmed || is_likely {
-            true => Finding::Caused(Failure { is_confirmed, ..failure }),
+            true => Finding::Caused(Failure {
+                is_confirmed,
+                ..failure
+            }),
             false => Finding::LastError(failure, before),
         }
     }
@@ -150,9 +205,16 @@ impl Evidence {
                     });
                 }
             }
-        } else if time < self.ending.at && text.starts_with("Starting ") && text.contains(" workers in ") {
+        } else if time < self.ending.at
+            && text.starts_with("Starting ")
+            && text.contains(" workers in ")
+        {
             // A pause deletes the VMs, so a resume starts new ones.
-            self.has_paused_before |= self.stretch.verdict.as_ref().is_some_and(|verdict| verdict.is_confirmed);
+            self.has_paused_before |= self
+                .stretch
+                .verdict
+                .as_ref()
+                .is_some_and(|verdict| verdict.is_confirmed);
             self.workers_started = Some(time);
             self.begin_stretch(self.stretch.leading().map_or(time, |failure| failure.last));
         } else if time < self.ending.at
@@ -163,7 +225,11 @@ impl Evidence {
     }
 
     fn begin_stretch(&mut self, ended: Time) {
-        match std::mem::take(&mut self.stretch).conclude(Ending { at: ended, is_failure: false, earlier_pause: None }) {
+        match std::mem::take(&mut self.stretch).conclude(Ending {
+            at: ended,
+            is_failure: false,
+            earlier_pause: None,
+        }) {
             Finding::Caused(failure) => self.earlier_cause = Some(failure.cause),
             Finding::LastError(..) => self.earlier_cause = None,
             Finding::NoError => {}
@@ -175,12 +241,17 @@ impl Evidence {
             self.begin_stretch(pause);
         }
         let finding = self.stretch.conclude(self.ending);
-        let repeat =
-            (self.has_paused_before && !self.ending.is_failure).then(|| match (self.earlier_cause, &finding) {
-                (Some(earlier), Finding::Caused(failure)) if earlier.group == failure.cause.group => Repeat::SameCause,
+        let repeat = (self.has_paused_before && !self.ending.is_failure).then(|| {
+            match (self.earlier_cause, &finding) {
+                (Some(earlier), Finding::Caused(failure))
+                    if earlier.group == failure.cause.group =>
+                {
+                    Repeat::SameCause
+                }
                 (Some(earlier), _) => Repeat::OtherCause(earlier.headline),
                 (None, _) => Repeat::NoEarlierCause,
-            });
+            }
+        });
         Diagnosis {
             finding,
             repeat,
@@ -193,5 +264,10 @@ impl Evidence {
 
 fn unexplained() -> Cause {
     let headline = "Repeated failures, with no worker error in the messages";
-    Cause { headline: headline.into(), group: CauseGroup::from_parts([headline]), step: None, shortage: None }
+    Cause {
+        headline: headline.into(),
+        group: CauseGroup::from_parts([headline]),
+        step: None,
+        shortage: None,
+    }
 }

@@ -16,9 +16,11 @@ pub fn of(reason: &Reason) -> String {
     let label = match reason.form {
         Form::Plain => reason.class.unwrap_or_default().into(),
         Form::Grpc { status } => status.into(),
-        Form::Reply { status, .. } => {
-            [reason.service.or(reason.class), status].into_iter().flatten().collect::<Vec<_>>().join(" ")
-        }
+        Form::Reply { status, .. } => [reason.service.or(reason.class), status]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" "),
     };
     let text = shorten(&reason.text, ROW.saturating_sub(label.len() + 2));
     let line = match (label.as_str(), text.as_str()) {
@@ -26,8 +28,15 @@ pub fn of(reason: &Reason) -> String {
         (only, "") | ("", only) => clip(only, MAX_LENGTH),
         _ => clip(&format!("{label}: {text}"), MAX_LENGTH),
     };
-    let context = reason.context.as_ref().map(|context| clip(shorten(context, ROW / 2).trim_end_matches('.'), ROW));
-    let place = reason.service.map(String::from).or(reason.host.clone()).or(context);
+    let context = reason
+        .context
+        .as_ref()
+        .map(|context| clip(shorten(context, ROW / 2).trim_end_matches('.'), ROW));
+    let place = reason
+        .service
+        .map(String::from)
+        .or(reason.host.clone())
+        .or(context);
     match place.filter(|place| !line.contains(before(place, ":"))) {
         Some(place) => format!("{line} ({place})"),
         None => line,
@@ -43,19 +52,27 @@ pub fn without_pointers(text: &str) -> &str {
     };
     let mut sentences = text.split_inclusive(". ");
     let first = sentences.next().unwrap_or_default();
-    let rest: usize = sentences.take_while(|sentence| !points_on(sentence)).map(str::len).sum();
+    let rest: usize = sentences
+        .take_while(|sentence| !points_on(sentence))
+        .map(str::len)
+        .sum();
     text[..first.len() + rest].trim_end()
 }
 
 fn shorten(text: &str, room: usize) -> String {
     let is_too_long = |text: &str| before(text, ". ").chars().count() > room;
-    let text = rewrite_words(&without_pointers(text).replace(", error message: ", ": "), without_address);
+    let text = rewrite_words(
+        &without_pointers(text).replace(", error message: ", ": "),
+        without_address,
+    );
     if !is_too_long(&text) {
         return text;
     }
     let text = rewrite_words(&text, |word| Some(abbreviate(word)));
     let mut rest = text.as_str();
-    while let Some((_, reason)) = rest.split_once(": ").filter(|(clause, _)| is_too_long(rest) && only_leads_in(clause))
+    while let Some((_, reason)) = rest
+        .split_once(": ")
+        .filter(|(clause, _)| is_too_long(rest) && only_leads_in(clause))
     {
         rest = reason;
     }
@@ -66,15 +83,22 @@ fn shorten(text: &str, room: usize) -> String {
 }
 
 fn rewrite_words(text: &str, rewrite: impl Fn(&str) -> Option<String>) -> String {
-    text.split(' ').filter_map(rewrite).collect::<Vec<_>>().join(" ")
+    text.split(' ')
+        .filter_map(rewrite)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn without_address(word: &str) -> Option<String> {
-    let Some(url) = words(word).find(|part| part.starts_with("http") && part.contains("://")) else {
+    let Some(url) = words(word).find(|part| part.starts_with("http") && part.contains("://"))
+    else {
         return Some(word.into());
     };
     let host = host::of_url(url).filter(|_| !host::is_documentation(url))?;
-    Some(format!("{host}{}", if word.ends_with(':') { ":" } else { "" }))
+    Some(format!(
+        "{host}{}",
+        if word.ends_with(':') { ":" } else { "" }
+    ))
 }
 
 /// Cuts the middle out of an id or a path. Names of classes and permissions stay whole.
@@ -84,13 +108,35 @@ fn abbreviate(word: &str) -> String {
     if length <= MAX_WORD + 4 || !is_generated {
         return word.into();
     }
-    word.chars().take(MAX_WORD - 10).chain(['…']).chain(word.chars().skip(length - 9)).collect()
+    word.chars()
+        .take(MAX_WORD - 10)
+        .chain(['…'])
+        .chain(word.chars().skip(length - 9))
+        .collect()
 }
 
 /// "Error while reading table 'x'" says that something went wrong, and leaves the reason to what follows.
 fn only_leads_in(clause: &str) -> bool {
     let clause = clause.trim().to_ascii_lowercase();
-    ["error", "an error", "failed", "unable", "could not", "exception"].iter().any(|start| clause.starts_with(start))
-        || ["failed", "error", "errors", "error(s)", "exception", "reason"].iter().any(|end| clause.ends_with(end))
+    [
+        "error",
+        "an error",
+        "failed",
+        "unable",
+        "could not",
+        "exception",
+    ]
+    .iter()
+    .any(|start| clause.starts_with(start))
+        || [
+            "failed",
+            "error",
+            "errors",
+            "error(s)",
+            "exception",
+            "reason",
+        ]
+        .iter()
+        .any(|end| clause.ends_with(end))
         || clause.contains("failed to ")
 }

@@ -35,7 +35,11 @@ fn sections(text: &str) -> Vec<&str> {
         offset += line.len();
     }
     let ends = starts.iter().skip(1).copied().chain([text.len()]);
-    starts.iter().zip(ends).map(|(start, end)| text[*start..end].trim_start_matches(CAUSED_BY)).collect()
+    starts
+        .iter()
+        .zip(ends)
+        .map(|(start, end)| text[*start..end].trim_start_matches(CAUSED_BY))
+        .collect()
 }
 
 /// The text before the first stack frame, and that frame's method.
@@ -43,17 +47,25 @@ pub fn split_at_frames(text: &str) -> (&str, Option<&str>) {
     let first_frame = text.match_indices('(').find_map(|(at, _)| {
         let (place, _) = opening(&text[at + 1..], 200).split_once(')')?;
         let (file, line) = place.split_once(':').unwrap_or((place, "0"));
-        let is_source = [".java", ".scala", ".kt", ".groovy", ".clj"].iter().any(|ending| file.ends_with(ending));
-        let is_frame = (is_source && is_number(line)) || ["Unknown Source", "Native Method"].contains(&place);
+        let is_source = [".java", ".scala", ".kt", ".groovy", ".clj"]
+            .iter()
+            .any(|ending| file.ends_with(ending));
+        let is_frame =
+            (is_source && is_number(line)) || ["Unknown Source", "Native Method"].contains(&place);
         is_frame.then_some(at)
     });
-    let (message, method) = match first_frame.map(|at| text[..at].rsplit_once(char::is_whitespace)) {
+    let (message, method) = match first_frame.map(|at| text[..at].rsplit_once(char::is_whitespace))
+    {
         Some(Some((message, method))) => (message, Some(method)),
         _ => (text, None),
     };
     let message = before_any(message, &["\n\tat ", "\n\t... ", "passed through:"]).trim();
     (
-        message.strip_suffix("at").filter(|rest| rest.ends_with(char::is_whitespace)).unwrap_or(message).trim_end(),
+        message
+            .strip_suffix("at")
+            .filter(|rest| rest.ends_with(char::is_whitespace))
+            .unwrap_or(message)
+            .trim_end(),
         method,
     )
 }
@@ -65,15 +77,28 @@ fn unwrap<'a>(message: &'a str, frame: Option<&'a str>, chain: &mut Vec<Exceptio
     for part in first_line.split_inclusive(": ") {
         let name = part.trim_end().trim_end_matches(':');
         let is_qualified = name.contains('.') && is_identifier(name);
-        let has_class_case = name.rsplit('.').next().is_some_and(|last| last.starts_with(char::is_uppercase));
+        let has_class_case = name
+            .rsplit('.')
+            .next()
+            .is_some_and(|last| last.starts_with(char::is_uppercase));
         let follows_class = offset == start;
-        if (is_throwable(name) && (is_qualified || follows_class)) || (offset == 0 && is_qualified && has_class_case) {
+        if (is_throwable(name) && (is_qualified || follows_class))
+            || (offset == 0 && is_qualified && has_class_case)
+        {
             if offset > 0 {
-                chain.push(Exception { class, text: message[start..offset].trim_end_matches([':', ' ']), frame: None });
+                chain.push(Exception {
+                    class,
+                    text: message[start..offset].trim_end_matches([':', ' ']),
+                    frame: None,
+                });
             }
             (class, start) = (Some(name), offset + part.len());
         }
         offset += part.len();
     }
-    chain.push(Exception { class, text: message[start..].trim(), frame });
+    chain.push(Exception {
+        class,
+        text: message[start..].trim(),
+        frame,
+    });
 }

@@ -15,7 +15,13 @@ pub enum Importance {
 }
 
 impl Importance {
-    pub const ALL: [Self; 5] = [Self::Debug, Self::Detailed, Self::Basic, Self::Warning, Self::Error];
+    pub const ALL: [Self; 5] = [
+        Self::Debug,
+        Self::Detailed,
+        Self::Basic,
+        Self::Warning,
+        Self::Error,
+    ];
 
     pub fn api_name(self) -> &'static str {
         match self {

@@ -82,7 +82,8 @@ impl Cause {
         let chain = chain::parse(text);
         let reason = Reason::new(&chain, text);
         // A pipeline's own call to some API can run into a quota too, and that does pause the job.
-        let is_from_service = !is_from_worker && chain.iter().all(|exception| exception.class.is_none());
+        let is_from_service =
+            !is_from_worker && chain.iter().all(|exception| exception.class.is_none());
         Self {
             headline: headline::of(&reason),
             group: CauseGroup::of(&reason),
@@ -96,14 +97,18 @@ impl Cause {
 fn strip_prefixes(message: &str) -> (&str, bool) {
     let (mut text, mut is_from_worker) = (message.trim(), false);
     while let Some((prefix, rest)) = text.split_once(':') {
-        let id = prefix.strip_prefix('(').and_then(|prefix| prefix.strip_suffix(')'));
+        let id = prefix
+            .strip_prefix('(')
+            .and_then(|prefix| prefix.strip_suffix(')'));
         text = if prefix == "Error message from worker" {
             is_from_worker = true;
             rest
         } else if id.is_some_and(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit())) {
             rest
         } else if prefix == "generic" && rest.starts_with(':') {
-            rest[1..].trim_start_matches(|c: char| c.is_ascii_lowercase() || c == '_').trim_start_matches(':')
+            rest[1..]
+                .trim_start_matches(|c: char| c.is_ascii_lowercase() || c == '_')
+                .trim_start_matches(':')
         } else {
             break;
         }

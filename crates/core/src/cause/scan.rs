@@ -6,7 +6,9 @@ pub fn before<'a>(text: &'a str, marker: &str) -> &'a str {
 }
 
 pub fn before_any<'a>(text: &'a str, markers: &[&str]) -> &'a str {
-    markers.iter().fold(text, |text, marker| before(text, marker))
+    markers
+        .iter()
+        .fold(text, |text, marker| before(text, marker))
 }
 
 pub fn after<'a>(text: &'a str, marker: &str) -> Option<&'a str> {
@@ -14,7 +16,11 @@ pub fn after<'a>(text: &'a str, marker: &str) -> Option<&'a str> {
 }
 
 pub fn first_line(text: &str) -> &str {
-    text.trim_start().lines().next().unwrap_or_default().trim_end()
+    text.trim_start()
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .trim_end()
 }
 
 /// At most the first `bytes` of `text`.

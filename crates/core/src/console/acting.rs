@@ -11,7 +11,11 @@ use crate::{
 impl Console {
     pub fn check(&self, action: Action, job: &Job) -> Result<(), Blocked> {
         self.runs.check(action, job, self.store())?;
-        if self.is_read_only { Err(Blocked::ReadOnly) } else { Ok(()) }
+        if self.is_read_only {
+            Err(Blocked::ReadOnly)
+        } else {
+            Ok(())
+        }
     }
 
     /// Whether a plan to resume the job would, by default, send its update.
@@ -21,16 +25,31 @@ impl Console {
 
     /// Replaces any plan that is waiting. A job that has not been read yet is read for it.
     pub fn propose(&mut self, action: Action, jobs: impl IntoIterator<Item = JobKey>) -> &mut Plan {
-        self.open(action, jobs.into_iter().unique().map(|job| Candidate { job, claim: None }).collect())
+        self.open(
+            action,
+            jobs.into_iter()
+                .unique()
+                .map(|job| Candidate { job, claim: None })
+                .collect(),
+        )
     }
 
     /// Resumes exactly the pauses that were asked for. A job with no claim was not paused then.
     pub fn propose_resume(&mut self, claims: Vec<(JobKey, Option<PauseClaim>)>) -> &mut Plan {
-        let (claimed, unclaimed): (Vec<_>, Vec<_>) =
-            claims.into_iter().unique_by(|(job, _)| job.clone()).partition(|(_, claim)| claim.is_some());
-        let plan =
-            self.open(Action::Resume, claimed.into_iter().map(|(job, claim)| Candidate { job, claim }).collect());
-        unclaimed.iter().for_each(|(job, _)| plan.leave_out(job, Blocked::NotPausedByRun));
+        let (claimed, unclaimed): (Vec<_>, Vec<_>) = claims
+            .into_iter()
+            .unique_by(|(job, _)| job.clone())
+            .partition(|(_, claim)| claim.is_some());
+        let plan = self.open(
+            Action::Resume,
+            claimed
+                .into_iter()
+                .map(|(job, claim)| Candidate { job, claim })
+                .collect(),
+        );
+        unclaimed
+            .iter()
+            .for_each(|(job, _)| plan.leave_out(job, Blocked::NotPausedByRun));
         plan
     }
 
@@ -38,20 +57,28 @@ impl Console {
     pub fn propose_resume_of(&mut self, run: RunId) {
         if let Some(run) = self.runs.get(run).filter(|run| run.action == Action::Pause) {
             self.propose_resume(
-                run.entries.iter().map(|entry| (entry.job.clone(), entry.claim(&self.clock))).collect(),
+                run.entries
+                    .iter()
+                    .map(|entry| (entry.job.clone(), entry.claim(&self.clock)))
+                    .collect(),
             );
         }
     }
 
     pub fn propose_retry(&mut self, run: RunId) {
         if let Some(run) = self.runs.get(run) {
-            let jobs: Vec<JobKey> = run.retryable(&self.runs, self.store()).map(|entry| entry.job.clone()).collect();
+            let jobs: Vec<JobKey> = run
+                .retryable(&self.runs, self.store())
+                .map(|entry| entry.job.clone())
+                .collect();
             self.propose(run.action, jobs);
         }
     }
 
     fn open(&mut self, action: Action, candidates: Vec<Candidate>) -> &mut Plan {
-        let plan = self.plan.insert(Plan::new(action, candidates, self.clock.now()));
+        let plan = self
+            .plan
+            .insert(Plan::new(action, candidates, self.clock.now()));
         plan.admit(self.reader.store(), &self.runs, self.is_read_only);
         plan
     }
@@ -66,7 +93,11 @@ impl Console {
     }
 
     pub fn forecast(&self) -> Option<Forecast<'_>> {
-        Some(self.plan.as_ref()?.forecast(self.store(), &self.runs, &self.clock))
+        Some(
+            self.plan
+                .as_ref()?
+                .forecast(self.store(), &self.runs, &self.clock),
+        )
     }
 
     pub fn dismiss(&mut self) {
@@ -75,9 +106,14 @@ impl Console {
 
     /// Uses the plan up, so a second click has nothing to confirm.
     pub fn confirm(&mut self, typed_count: &str) -> Option<RunId> {
-        let forecast = self.forecast().filter(|forecast| forecast.accepts(typed_count))?;
+        let forecast = self
+            .forecast()
+            .filter(|forecast| forecast.accepts(typed_count))?;
         let (entries, watch) = (forecast.entries(&self.clock), forecast.watch());
-        Some(self.runs.start(&self.plan.take()?, entries, watch, self.clock.now()))
+        Some(
+            self.runs
+                .start(&self.plan.take()?, entries, watch, self.clock.now()),
+        )
     }
 
     /// It reaches the run in whichever tab is sending it.

@@ -77,7 +77,12 @@ impl Console {
         Self {
             is_read_only: options.is_read_only,
             clock: Clock::new(now),
-            reader: Reader::new(options.coverage, options.pace, options.connections, rng.fork()),
+            reader: Reader::new(
+                options.coverage,
+                options.pace,
+                options.connections,
+                rng.fork(),
+            ),
             runs: Runs::new(rng),
             plan: None,
             chosen_projects: Vec::new(),
@@ -102,7 +107,9 @@ impl Console {
         };
         let Connections { total, updates } = self.reader.connections;
         let slots = updates.min(total.saturating_sub(self.reader.in_flight()));
-        let effects = self.runs.poll(self.reader.store(), &self.clock, slots, &mut next_id);
+        let effects = self
+            .runs
+            .poll(self.reader.store(), &self.clock, slots, &mut next_id);
         self.reader.wish(Need::Runs, effects.wishes);
         for job in &effects.failed_pauses {
             self.reader.mark_pause_failed(job, self.clock.now());
@@ -110,12 +117,22 @@ impl Console {
         for (job, requested) in self.runs.unmarked_pauses(self.reader.store(), &self.clock) {
             self.reader.mark_paused_here(&job, requested);
         }
-        self.plan.iter_mut().for_each(|plan| plan.admit(self.reader.store(), &self.runs, self.is_read_only));
-        self.reader
-            .wish(Need::Plan, self.plan.as_ref().map(|plan| plan.wishes(self.reader.store())).unwrap_or_default());
+        self.plan
+            .iter_mut()
+            .for_each(|plan| plan.admit(self.reader.store(), &self.runs, self.is_read_only));
+        self.reader.wish(
+            Need::Plan,
+            self.plan
+                .as_ref()
+                .map(|plan| plan.wishes(self.reader.store()))
+                .unwrap_or_default(),
+        );
 
         let mut requests = effects.updates;
-        requests.extend(self.reader.poll(&self.clock, self.runs.in_flight(), next_id));
+        requests.extend(
+            self.reader
+                .poll(&self.clock, self.runs.in_flight(), next_id),
+        );
         if self.store().jobs().moved_count() > MAX_UNSORTED {
             self.sort_in();
         }
@@ -135,13 +152,22 @@ impl Console {
     pub fn handle(&mut self, now: Time, id: RequestId, reply: Reply) {
         self.clock.advance(now);
         let update_sent = self.runs.sent_at(id);
-        let Some(sent) = update_sent.or(self.reader.sent_at(id)) else { return };
-        if let Reply::Http { date: Some(date), status: 200, .. } = &reply {
+        let Some(sent) = update_sent.or(self.reader.sent_at(id)) else {
+            return;
+        };
+        if let Reply::Http {
+            date: Some(date),
+            status: 200,
+            ..
+        } = &reply
+        {
             self.clock.observe(date, sent);
         }
         let body = reply.into_body();
         if update_sent.is_some() {
-            self.update_needs_sign_in = body.as_ref().is_err_and(|problem| problem.fault == Fault::SignInExpired);
+            self.update_needs_sign_in = body
+                .as_ref()
+                .is_err_and(|problem| problem.fault == Fault::SignInExpired);
             // The body of an update's reply is misleading, so the job is read instead.
             self.runs.handle(id, body.map(drop), self.clock.now());
         } else {
@@ -166,7 +192,11 @@ impl Console {
 
     pub fn set_subject(&mut self, subject: Subject) {
         if self.subject != subject {
-            self.reader.open(if let Subject::Job(key) = &subject { Some(key) } else { None });
+            self.reader.open(if let Subject::Job(key) = &subject {
+                Some(key)
+            } else {
+                None
+            });
             self.reader.wish(Need::Search, Vec::new());
             self.reader.wish(Need::Pipelines, Vec::new());
             self.reader.set_rows_in_view(Vec::new());
@@ -203,14 +233,31 @@ impl Console {
     /// Beside the chosen projects, those are listed whose jobs a resume or the subject is about.
     fn list_projects(&mut self) {
         let (store, now) = (self.reader.store(), self.clock.now());
-        let open = if let Subject::Job(key) = &self.subject { Some(key) } else { None };
-        let planned = self.plan.iter().filter(|plan| plan.action == Action::Resume).flat_map(Plan::jobs);
+        let open = if let Subject::Job(key) = &self.subject {
+            Some(key)
+        } else {
+            None
+        };
+        let planned = self
+            .plan
+            .iter()
+            .filter(|plan| plan.action == Action::Resume)
+            .flat_map(Plan::jobs);
         let is_listed = |run: &&crate::run::Run| {
             self.subject == Subject::Runs || (run.action == Action::Resume && run.has_waiting())
         };
-        let in_runs = self.runs.all().iter().filter(is_listed).flat_map(|run| run.jobs());
+        let in_runs = self
+            .runs
+            .all()
+            .iter()
+            .filter(is_listed)
+            .flat_map(|run| run.jobs());
         let unsent = self.runs.unsent_resumes(store, now);
-        let jobs = open.into_iter().chain(planned).chain(in_runs).chain(unsent.iter().map(|(_, entry)| &entry.job));
+        let jobs = open
+            .into_iter()
+            .chain(planned)
+            .chain(in_runs)
+            .chain(unsent.iter().map(|(_, entry)| &entry.job));
         let mut listed = store.distinct(self.chosen_projects.iter());
         self.projects.clone_from(&listed);
         for project in jobs.map(JobKey::project) {
@@ -219,7 +266,12 @@ impl Console {
             }
         }
         let is_needed = |job: &JobKey| {
-            self.runs.under_way(job).is_some() || self.plan.iter().flat_map(Plan::jobs).any(|planned| planned == job)
+            self.runs.under_way(job).is_some()
+                || self
+                    .plan
+                    .iter()
+                    .flat_map(Plan::jobs)
+                    .any(|planned| planned == job)
         };
         self.reader.list_projects(listed, is_needed, now);
     }
@@ -235,15 +287,29 @@ impl Console {
     pub fn listing(&mut self, query: &list::Query) -> Listing {
         self.sort_in();
         let store = self.reader.store();
-        let order = self.orders.get_or_insert_with(|| Orders::new(store.jobs())).get(query.sort.column);
-        let (listing, wishes) = Listing::new(store, &self.projects, query, order, self.clock.service_now());
+        let order = self
+            .orders
+            .get_or_insert_with(|| Orders::new(store.jobs()))
+            .get(query.sort.column);
+        let (listing, wishes) = Listing::new(
+            store,
+            &self.projects,
+            query,
+            order,
+            self.clock.service_now(),
+        );
         self.reader.wish(Need::Search, wishes);
         listing
     }
 
     /// What the figures lack is read from now on, until the subject changes.
     pub fn pipelines(&mut self, query: &pipelines::Query) -> Pipelines {
-        let (pipelines, wishes) = Pipelines::new(self.reader.store(), &self.projects, query, self.clock.service_now());
+        let (pipelines, wishes) = Pipelines::new(
+            self.reader.store(),
+            &self.projects,
+            query,
+            self.clock.service_now(),
+        );
         self.reader.wish(Need::Pipelines, wishes);
         pipelines
     }
@@ -274,16 +340,21 @@ impl Console {
 
     /// In the chosen projects.
     pub fn paused(&self) -> impl Iterator<Item = &Job> + Clone {
-        self.store().jobs().paused().filter(|job| self.projects.contains(job.key.project()))
+        self.store()
+            .jobs()
+            .paused()
+            .filter(|job| self.projects.contains(job.key.project()))
     }
 
     pub fn freshness(&self, projects: &[ProjectId]) -> Freshness {
-        self.store().freshness(projects, self.reader.pace, self.clock.now())
+        self.store()
+            .freshness(projects, self.reader.pace, self.clock.now())
     }
 
     /// The age of a live job's state, if it may no longer be right.
     pub fn staleness(&self, job: &Job) -> Option<chrono::TimeDelta> {
-        self.store().staleness(job, self.reader.pace, self.clock.now())
+        self.store()
+            .staleness(job, self.reader.pace, self.clock.now())
     }
 
     /// As of the last poll, everything that is wanted has been read or, at [`Pace::Once`], given up.

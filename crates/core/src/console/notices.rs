@@ -32,8 +32,12 @@ impl Console {
             Some(problem) => format!("Its {what} could not be read. {}", problem.cause()),
             None => format!("Reading its {what}…"),
         };
-        let diagnosis =
-            || job.diagnosis().map_or_else(|| unread(Part::Cause, "messages"), |diagnosis| diagnosis.headline());
+        let diagnosis = || {
+            job.diagnosis().map_or_else(
+                || unread(Part::Cause, "messages"),
+                |diagnosis| diagnosis.headline(),
+            )
+        };
         Some(match job.state() {
             State::Paused | State::Pausing | State::Failed if job.cause().is_some() => diagnosis(),
             State::Paused if job.paused_here().is_some() => "Paused from this browser".into(),
@@ -52,34 +56,50 @@ impl Console {
     pub fn retention_caveat(&self, job: &Job) -> Option<String> {
         match job.retention() {
             Retention::Unchecked(bucket) => {
-                let why = self.store().bucket_problem(bucket).map(|problem| match problem.fault {
-                    Fault::Permission => ": reading them needs roles/storage.legacyBucketReader".into(),
-                    _ => format!(". {}", problem.cause().trim_end_matches('.')),
-                });
-                Some(format!("The rules of the bucket {bucket} were not checked{}", why.unwrap_or_default()))
+                let why = self
+                    .store()
+                    .bucket_problem(bucket)
+                    .map(|problem| match problem.fault {
+                        Fault::Permission => {
+                            ": reading them needs roles/storage.legacyBucketReader".into()
+                        }
+                        _ => format!(". {}", problem.cause().trim_end_matches('.')),
+                    });
+                Some(format!(
+                    "The rules of the bucket {bucket} were not checked{}",
+                    why.unwrap_or_default()
+                ))
             }
-            Retention::Deleted(deletion) if deletion.at.is_none() => {
-                Some(format!("A rule of the bucket {} may delete its temp files", deletion.bucket))
-            }
+            Retention::Deleted(deletion) if deletion.at.is_none() => Some(format!(
+                "A rule of the bucket {} may delete its temp files",
+                deletion.bucket
+            )),
             _ => None,
         }
     }
 
     /// What has been asked of the job and has not come about, to stand beside its real state.
     pub fn pending(&self, job: &Job) -> Option<String> {
-        let is_on_its_way = matches!(job.state(), State::Cancelling | State::Draining | State::Pausing);
+        let is_on_its_way = matches!(
+            job.state(),
+            State::Cancelling | State::Draining | State::Pausing
+        );
         match (self.runs.under_way(&job.key), job.requested()) {
-            (Some((action, crate::run::Step::Waiting)), _) => Some(format!("waiting to {}", action.slug())),
+            (Some((action, crate::run::Step::Waiting)), _) => {
+                Some(format!("waiting to {}", action.slug()))
+            }
             (Some((action, crate::run::Step::Sending | crate::run::Step::InDoubt)), _) => {
                 Some(format!("sending {}", action.slug()))
             }
             (Some((action, _)), _)
-                if !is_on_its_way || (action == Action::Cancel && *job.state() != State::Cancelling) =>
+                if !is_on_its_way
+                    || (action == Action::Cancel && *job.state() != State::Cancelling) =>
             {
                 Some(format!("{} requested", action.slug()))
             }
             (None, Some(action))
-                if !is_on_its_way || (action == Action::Cancel && *job.state() != State::Cancelling) =>
+                if !is_on_its_way
+                    || (action == Action::Cancel && *job.state() != State::Cancelling) =>
             {
                 Some(format!("someone asked to {}", action.slug()))
             }
@@ -91,11 +111,22 @@ impl Console {
         let (store, mut notices) = (self.store(), self.failed_lists(projects));
         let mut add = |next, text| notices.push(Notice { text, next });
         for id in projects {
-            if let Some(problem) =
-                store.history_problem(id).filter(|_| !store.has_all_jobs_of(id) && store.list_problem(id).is_none())
+            if let Some(problem) = store
+                .history_problem(id)
+                .filter(|_| !store.has_all_jobs_of(id) && store.list_problem(id).is_none())
             {
-                let may_hide = if store.has_all_paused_of(id) { "" } else { ", and may include paused ones" };
-                add(Next::Retry, format!("Older jobs of {id} could not be read{may_hide}. {}", problem.explain(id)));
+                let may_hide = if store.has_all_paused_of(id) {
+                    ""
+                } else {
+                    ", and may include paused ones"
+                };
+                add(
+                    Next::Retry,
+                    format!(
+                        "Older jobs of {id} could not be read{may_hide}. {}",
+                        problem.explain(id)
+                    ),
+                );
             }
             if store.unreadable_jobs(id) > 0 {
                 let jobs = text::count(store.unreadable_jobs(id), "job");
@@ -107,7 +138,10 @@ impl Console {
                 );
             }
         }
-        let gaps = projects.iter().map(|id| (store.failed_regions(id), id)).filter(|(regions, _)| !regions.is_empty());
+        let gaps = projects
+            .iter()
+            .map(|id| (store.failed_regions(id), id))
+            .filter(|(regions, _)| !regions.is_empty());
         for (regions, ids) in gaps.into_group_map().into_iter().sorted() {
             add(
                 Next::Retry,
@@ -119,7 +153,13 @@ impl Console {
             );
         }
         if self.update_needs_sign_in && !notices.iter().any(|notice| notice.next == Next::SignIn) {
-            notices.insert(0, Notice { text: Problem::from(Fault::SignInExpired).cause(), next: Next::SignIn });
+            notices.insert(
+                0,
+                Notice {
+                    text: Problem::from(Fault::SignInExpired).cause(),
+                    next: Next::SignIn,
+                },
+            );
         }
         notices
     }
@@ -136,10 +176,16 @@ impl Console {
             };
             Some(((problem.explain(id), next), id))
         });
-        let groups = failures.into_group_map().into_iter().sorted_by_key(|(_, ids)| ids[0]);
+        let groups = failures
+            .into_group_map()
+            .into_iter()
+            .sorted_by_key(|(_, ids)| ids[0]);
         groups
             .map(|((explanation, next), ids)| Notice {
-                text: format!("Could not read {}. {explanation}", text::list(ids, ProjectId::MAX_COUNT)),
+                text: format!(
+                    "Could not read {}. {explanation}",
+                    text::list(ids, ProjectId::MAX_COUNT)
+                ),
                 next,
             })
             .collect()

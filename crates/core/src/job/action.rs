@@ -73,7 +73,11 @@ impl Action {
 
     /// A lone "Cancel" would read as "close this dialog".
     pub fn button_label(self) -> &'static str {
-        if self == Self::Cancel { "Cancel job" } else { self.verb() }
+        if self == Self::Cancel {
+            "Cancel job"
+        } else {
+            self.verb()
+        }
     }
 
     /// It can't be undone.
@@ -108,7 +112,9 @@ impl Action {
         }
         match self {
             Self::Pause => check_limits(job, remembered)?,
-            Self::Drain if job.summary.kind != Some(Kind::Streaming) => return Err(Blocked::NotStreaming),
+            Self::Drain if job.summary.kind != Some(Kind::Streaming) => {
+                return Err(Blocked::NotStreaming);
+            }
             _ => {}
         }
         match job.requested() {
@@ -120,7 +126,8 @@ impl Action {
     /// Whether a choice that was made of a job in one phase still stands in the other.
     pub fn still_applies(self, seen: &Phase, now: &Phase) -> bool {
         let has_only_gone_on = (seen.state == State::Pausing && now.state == State::Paused)
-            || (seen.state.is_starting() && (now.state.is_starting() || now.state == State::Running));
+            || (seen.state.is_starting()
+                && (now.state.is_starting() || now.state == State::Running));
         seen == now || (self == Self::Cancel && has_only_gone_on)
     }
 
@@ -161,7 +168,9 @@ impl fmt::Display for Blocked {
         f.write_str(match self {
             Self::State(state) => return write!(f, "its state is {}", state.label()),
             Self::UnderWay(action) => return write!(f, "a {action} is under way"),
-            Self::Requested(action) => return write!(f, "someone has already asked to {action} it"),
+            Self::Requested(action) => {
+                return write!(f, "someone has already asked to {action} it");
+            }
             Self::ReadOnly => "this console is read-only",
             Self::NoRegion => "Dataflow did not name its region",
             Self::Ended => "it has ended",

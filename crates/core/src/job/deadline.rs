@@ -33,12 +33,15 @@ impl Bound {
         match self {
             Self::PauseDuration(_) => None,
             Self::TenDays => Some("Must finish by then: a batch job is limited to 10 days".into()),
-            Self::WallTime(limit) => {
-                Some(format!("Must finish by then: its run time is limited to {}", text::duration(*limit)))
-            }
+            Self::WallTime(limit) => Some(format!(
+                "Must finish by then: its run time is limited to {}",
+                text::duration(*limit)
+            )),
             Self::Files { bucket, is_certain } => {
                 let verb = if *is_certain { "deletes" } else { "may delete" };
-                Some(format!("Must finish by then: a rule of the bucket {bucket} {verb} its temp files"))
+                Some(format!(
+                    "Must finish by then: a rule of the bucket {bucket} {verb} its temp files"
+                ))
             }
         }
     }
@@ -50,12 +53,18 @@ impl Bound {
                 let duration = text::duration(*duration);
                 return match is_past {
                     true => {
-                        format!("Its pause of {duration} ran out around {when}. Dataflow cancels it within the hour.")
+                        format!(
+                            "Its pause of {duration} ran out around {when}. Dataflow cancels it within the hour."
+                        )
                     }
-                    false => format!("Cancelled around {when} unless resumed, when its pause of {duration} runs out."),
+                    false => format!(
+                        "Cancelled around {when} unless resumed, when its pause of {duration} runs out."
+                    ),
                 };
             }
-            Self::TenDays => "it reaches a batch job's limit of 10 days, if paused time counts".into(),
+            Self::TenDays => {
+                "it reaches a batch job's limit of 10 days, if paused time counts".into()
+            }
             Self::WallTime(limit) => {
                 format!(
                     "it reaches its max_workflow_runtime_walltime_seconds of {}, if paused time counts",
@@ -71,7 +80,9 @@ impl Bound {
         };
         match is_past {
             true => format!("It may be lost at any time: from around {when}, {limit}."),
-            false => format!("It must finish by around {when}, when {limit}. Resuming does not change that."),
+            false => format!(
+                "It must finish by around {when}, when {limit}. Resuming does not change that."
+            ),
         }
     }
 }
@@ -110,12 +121,18 @@ impl Urgency {
 
 impl TimeLeft {
     pub fn until(deadline: Time, now: Time) -> Self {
-        if deadline > now { Self::Left(deadline - now) } else { Self::Overdue }
+        if deadline > now {
+            Self::Left(deadline - now)
+        } else {
+            Self::Overdue
+        }
     }
 
     pub fn urgency(self) -> Option<Urgency> {
         match self {
-            Self::Left(left) => Urgency::ALL.into_iter().rfind(|urgency| left < urgency.threshold()),
+            Self::Left(left) => Urgency::ALL
+                .into_iter()
+                .rfind(|urgency| left < urgency.threshold()),
             Self::Overdue => Some(Urgency::UnderAnHour),
             Self::Unread | Self::Unknown => None,
         }
@@ -136,13 +153,19 @@ impl fmt::Display for TimeLeft {
 impl Job {
     /// `None` unless the job is paused, and its deadline is known.
     pub fn deadline(&self) -> Option<Deadline> {
-        self.deadline_if_paused_at(self.phase().since.filter(|_| *self.state() == State::Paused)?)
+        self.deadline_if_paused_at(
+            self.phase()
+                .since
+                .filter(|_| *self.state() == State::Paused)?,
+        )
     }
 
     pub fn deadline_if_paused_at(&self, paused: Time) -> Option<Deadline> {
         self.details()?;
         match (self.end_of_pause_from(paused), self.finish_by()) {
-            (Some(pause), limit) => Some(limit.filter(|limit| limit.at < pause.at).unwrap_or(pause)),
+            (Some(pause), limit) => {
+                Some(limit.filter(|limit| limit.at < pause.at).unwrap_or(pause))
+            }
             // Whatever the duration is, it can't run out before this limit.
             (None, limit) => limit.filter(|limit| limit.at <= paused + PauseOption::SHORTEST),
         }
@@ -150,39 +173,69 @@ impl Job {
 
     /// When the pause duration runs out, which is the one bound that a resume lifts.
     pub fn end_of_pause(&self) -> Option<Time> {
-        Some(self.end_of_pause_from(self.phase().since.filter(|_| *self.state() == State::Paused)?)?.at)
+        Some(
+            self.end_of_pause_from(
+                self.phase()
+                    .since
+                    .filter(|_| *self.state() == State::Paused)?,
+            )?
+            .at,
+        )
     }
 
     fn end_of_pause_from(&self, paused: Time) -> Option<Deadline> {
-        let PauseOption::Enabled(Some(duration)) = self.details()?.option? else { return None };
-        Some(Deadline { at: paused + duration, bound: Bound::PauseDuration(duration) })
+        let PauseOption::Enabled(Some(duration)) = self.details()?.option? else {
+            return None;
+        };
+        Some(Deadline {
+            at: paused + duration,
+            bound: Bound::PauseDuration(duration),
+        })
     }
 
     /// The soonest of the limits that hold whether a batch job is paused or not.
     pub fn finish_by(&self) -> Option<Deadline> {
-        let started = self.started().filter(|_| self.summary.kind != Some(Kind::Streaming))?;
+        let started = self
+            .started()
+            .filter(|_| self.summary.kind != Some(Kind::Streaming))?;
         let wall_time = self.details().and_then(|details| details.wall_time);
         let files = match self.retention() {
             Retention::Deleted(deletion) => deletion.at.map(|at| Deadline {
                 at,
-                bound: Bound::Files { bucket: deletion.bucket.clone(), is_certain: deletion.is_certain },
+                bound: Bound::Files {
+                    bucket: deletion.bucket.clone(),
+                    is_certain: deletion.is_certain,
+                },
             }),
             _ => None,
         };
         let limits = [
-            Some(Deadline { at: started + BATCH_LIFETIME, bound: Bound::TenDays }),
-            wall_time.map(|limit| Deadline { at: started + limit, bound: Bound::WallTime(limit) }),
+            Some(Deadline {
+                at: started + BATCH_LIFETIME,
+                bound: Bound::TenDays,
+            }),
+            wall_time.map(|limit| Deadline {
+                at: started + limit,
+                bound: Bound::WallTime(limit),
+            }),
             files,
         ];
-        limits.into_iter().flatten().min_by_key(|deadline| deadline.at)
+        limits
+            .into_iter()
+            .flatten()
+            .min_by_key(|deadline| deadline.at)
     }
 
     /// For a job that is paused or pausing. An unknown deadline counts as the soonest that is possible.
     pub fn soonest_deadline(&self, now: Time) -> Time {
         let paused = self.phase().since.unwrap_or(now);
         let soonest = paused + PauseOption::SHORTEST;
-        let possible = || self.finish_by().map_or(soonest, |limit| limit.at.min(soonest));
-        self.deadline_if_paused_at(paused).map_or_else(possible, |deadline| deadline.at)
+        let possible = || {
+            self.finish_by()
+                .map_or(soonest, |limit| limit.at.min(soonest))
+        };
+        self.deadline_if_paused_at(paused)
+            .map_or_else(possible, |deadline| deadline.at)
     }
 
     /// Whether it may be lost before this time, if nobody does anything.

@@ -99,7 +99,11 @@ impl Accelerator {
 
     /// People look for "gpus", which is in no kind's name.
     pub(crate) fn matches(&self, folded_word: &str) -> bool {
-        let class = if self.0.starts_with("tpu") { ["tpu", "tpus"] } else { ["gpu", "gpus"] };
+        let class = if self.0.starts_with("tpu") {
+            ["tpu", "tpus"]
+        } else {
+            ["gpu", "gpus"]
+        };
         self.0.contains(folded_word) || class.contains(&folded_word)
     }
 }

@@ -23,14 +23,24 @@ pub struct ProjectId(Arc<str>);
 impl ProjectId {
     /// Reads one or more ids as people paste them, without repeats.
     pub fn parse_list(text: &str) -> Result<Vec<Self>, String> {
-        if let Some(name) = text.split([',', ';', '\n']).find(|item| is_display_name(item)) {
-            let (name, example) = (clip(name.trim(), 60), "Its id has no spaces, like my-project-123");
+        if let Some(name) = text
+            .split([',', ';', '\n'])
+            .find(|item| is_display_name(item))
+        {
+            let (name, example) = (
+                clip(name.trim(), 60),
+                "Its id has no spaces, like my-project-123",
+            );
             return Err(format!(
                 "“{name}” looks like a project's name. {example}, and several ids take commas between them."
             ));
         }
-        let words = text.split(|c: char| c == ',' || c == ';' || c.is_whitespace()).filter(|word| !word.is_empty());
-        let projects: Vec<Self> = words.map(str::parse).process_results(|projects| projects.unique().collect())?;
+        let words = text
+            .split(|c: char| c == ',' || c == ';' || c.is_whitespace())
+            .filter(|word| !word.is_empty());
+        let projects: Vec<Self> = words
+            .map(str::parse)
+            .process_results(|projects| projects.unique().collect())?;
         Self::check_count(projects.len())?;
         Ok(projects)
     }
@@ -39,7 +49,10 @@ impl ProjectId {
 
     pub fn check_count(count: usize) -> Result<(), String> {
         if count > Self::MAX_COUNT {
-            return Err(format!("The console shows at most {} projects at once.", Self::MAX_COUNT));
+            return Err(format!(
+                "The console shows at most {} projects at once.",
+                Self::MAX_COUNT
+            ));
         }
         Ok(())
     }
@@ -65,10 +78,20 @@ impl FromStr for ProjectId {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let from_address = text.split_once('?').and_then(|(_, query)| {
-            form_urlencoded::parse(query.as_bytes()).find(|(name, _)| name == "project").map(|(_, value)| value)
+            form_urlencoded::parse(query.as_bytes())
+                .find(|(name, _)| name == "project")
+                .map(|(_, value)| value)
         });
-        let id = from_address.as_deref().unwrap_or(text).trim().trim_matches(['"', '\'']).to_ascii_lowercase();
-        let id = id.strip_prefix("projects/").unwrap_or(&id).trim_end_matches('/');
+        let id = from_address
+            .as_deref()
+            .unwrap_or(text)
+            .trim()
+            .trim_matches(['"', '\''])
+            .to_ascii_lowercase();
+        let id = id
+            .strip_prefix("projects/")
+            .unwrap_or(&id)
+            .trim_end_matches('/');
         let is_valid = match id.split_once(':') {
             Some((domain, name)) => domain.split('.').all(is_label) && is_label(name),
             None => is_label(id),
@@ -86,7 +109,9 @@ impl FromStr for ProjectId {
 fn is_label(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_alphanumeric())
         && text.len() <= MAX_LENGTH
-        && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+        && text
+            .bytes()
+            .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
 }
 
 impl TryFrom<String> for ProjectId {
@@ -127,7 +152,9 @@ impl JobKey {
         (region.is_empty() || is_label(region))
             && (1..=MAX_LENGTH).contains(&id.len())
             && !id.starts_with(['.', '-'])
-            && id.bytes().all(|byte| byte.is_ascii_graphic() && !br"/\?#%:;,".contains(&byte))
+            && id
+                .bytes()
+                .all(|byte| byte.is_ascii_graphic() && !br"/\?#%:;,".contains(&byte))
     }
 
     pub fn project(&self) -> &ProjectId {
@@ -157,7 +184,12 @@ impl FromStr for JobKey {
             let (region, id) = rest.split_once('/')?;
             Self::new(&project.parse().ok()?, &region.to_ascii_lowercase(), id)
         };
-        parse().ok_or_else(|| format!("“{}” does not name a job. The form is PROJECT/REGION/ID.", clip(text, 80)))
+        parse().ok_or_else(|| {
+            format!(
+                "“{}” does not name a job. The form is PROJECT/REGION/ID.",
+                clip(text, 80)
+            )
+        })
     }
 }
 

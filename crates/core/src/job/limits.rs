@@ -56,8 +56,12 @@ impl Obstacle {
             Self::NoShuffle => {
                 "This job shuffles on its VMs. Launch the next run without the experiment shuffle_mode=appliance."
             }
-            Self::NoOption => "The option can't be added to a running job. Launch the next run with its flag.",
-            Self::PauseFailed => "A job whose pause has failed can't be paused again. Let it finish, or cancel it.",
+            Self::NoOption => {
+                "The option can't be added to a running job. Launch the next run with its flag."
+            }
+            Self::PauseFailed => {
+                "A job whose pause has failed can't be paused again. Let it finish, or cancel it."
+            }
             Self::ServiceSaysNo => {
                 "Dataflow does not report this job as pausable, most likely because an earlier pause failed. \
                  Let it finish, or cancel it."
@@ -81,7 +85,9 @@ impl Gap {
             Self::Unread => "The job's details have not been read yet.",
             Self::BatchOnly => "This applies to batch jobs only.",
             Self::Untold => "Dataflow does not say.",
-            Self::NoFailureSeen => "Dataflow does not say, and this browser has seen no pause of it fail.",
+            Self::NoFailureSeen => {
+                "Dataflow does not say, and this browser has seen no pause of it fail."
+            }
         }
     }
 }
@@ -98,9 +104,18 @@ pub type Checklist = [(Limit, Verdict); 4];
 
 pub fn check(job: &Job, remembered: Remembered) -> Checklist {
     let status = job.status().filter(|_| *job.state() == State::Running);
-    let service_verdict =
-        status.and_then(|status| status.value.pausable.or(remembered.service_sends_pausable.then_some(false)));
-    let limits = [Limit::Batch, Limit::Shuffle, Limit::Option, Limit::NoFailedPause];
+    let service_verdict = status.and_then(|status| {
+        status
+            .value
+            .pausable
+            .or(remembered.service_sends_pausable.then_some(false))
+    });
+    let limits = [
+        Limit::Batch,
+        Limit::Shuffle,
+        Limit::Option,
+        Limit::NoFailedPause,
+    ];
     if service_verdict == Some(true) || job.state().group() == StateGroup::Paused {
         return limits.map(|limit| (limit, Verdict::Met));
     }
@@ -111,15 +126,34 @@ pub fn check(job: &Job, remembered: Remembered) -> Checklist {
         None if job.details().is_some() => Verdict::Unknown(Gap::Untold),
         None => Verdict::Unknown(Gap::Unread),
     };
-    let batch = judge(job.summary.kind.map(|kind| kind == Kind::Batch), Obstacle::Streaming);
+    let batch = judge(
+        job.summary.kind.map(|kind| kind == Kind::Batch),
+        Obstacle::Streaming,
+    );
     if batch == Verdict::Unmet(Obstacle::Streaming) {
-        return limits
-            .map(|limit| (limit, if limit == Limit::Batch { batch } else { Verdict::Unknown(Gap::BatchOnly) }));
+        return limits.map(|limit| {
+            (
+                limit,
+                if limit == Limit::Batch {
+                    batch
+                } else {
+                    Verdict::Unknown(Gap::BatchOnly)
+                },
+            )
+        });
     }
-    let shuffle = judge(job.details().and_then(|details| details.uses_shuffle), Obstacle::NoShuffle);
+    let shuffle = judge(
+        job.details().and_then(|details| details.uses_shuffle),
+        Obstacle::NoShuffle,
+    );
     let option = job.details().and_then(|details| details.option);
-    let option = judge(option.map(|option| option != PauseOption::Absent), Obstacle::NoOption);
-    let explained = [batch, shuffle, option].iter().any(|verdict| matches!(verdict, Verdict::Unmet(_)));
+    let option = judge(
+        option.map(|option| option != PauseOption::Absent),
+        Obstacle::NoOption,
+    );
+    let explained = [batch, shuffle, option]
+        .iter()
+        .any(|verdict| matches!(verdict, Verdict::Unmet(_)));
     let no_failed_pause = if remembered.saw_pause_fail {
         Verdict::Unmet(Obstacle::PauseFailed)
     } else if service_verdict == Some(false) && !explained {
@@ -129,7 +163,12 @@ pub fn check(job: &Job, remembered: Remembered) -> Checklist {
     } else {
         Verdict::Unknown(Gap::NoFailureSeen)
     };
-    [(Limit::Batch, batch), (Limit::Shuffle, shuffle), (Limit::Option, option), (Limit::NoFailedPause, no_failed_pause)]
+    [
+        (Limit::Batch, batch),
+        (Limit::Shuffle, shuffle),
+        (Limit::Option, option),
+        (Limit::NoFailedPause, no_failed_pause),
+    ]
 }
 
 pub fn needs_launch_flag(checklist: &Checklist) -> bool {

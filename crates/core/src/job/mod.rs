@@ -40,7 +40,12 @@ pub struct Phase {
 impl Phase {
     /// A reply that leaves out the state time says nothing against the one that is known.
     pub(crate) fn completed_by(self, known: &Self) -> Self {
-        Self { since: self.since.or(known.since.filter(|_| self.state == known.state)), ..self }
+        Self {
+            since: self
+                .since
+                .or(known.since.filter(|_| self.state == known.state)),
+            ..self
+        }
     }
 }
 
@@ -59,7 +64,11 @@ impl Summary {
     /// Keeps what is known wherever this reply is silent.
     pub(crate) fn completed_by(self, known: &Self) -> Self {
         Self {
-            name: if self.name.is_empty() { known.name.clone() } else { self.name },
+            name: if self.name.is_empty() {
+                known.name.clone()
+            } else {
+                self.name
+            },
             kind: self.kind.or(known.kind),
             sdk: self.sdk.or(known.sdk),
             phase: self.phase.completed_by(&known.phase),
@@ -137,7 +146,16 @@ pub struct Job {
 impl Job {
     pub(crate) fn new(key: JobKey, summary: Summary, confirmed_at: Time, read_by: u64) -> Self {
         let (family, search_text) = Self::index_terms(&key, &summary.name);
-        Self { key, summary, family, confirmed_at, read_by, listed_by: 0, search_text, facts: None }
+        Self {
+            key,
+            summary,
+            family,
+            confirmed_at,
+            read_by,
+            listed_by: 0,
+            search_text,
+            facts: None,
+        }
     }
 
     fn index_terms(key: &JobKey, name: &str) -> (Family, Box<str>) {
@@ -153,7 +171,11 @@ impl Job {
     }
 
     pub fn name(&self) -> &str {
-        if self.summary.name.is_empty() { self.key.id() } else { &self.summary.name }
+        if self.summary.name.is_empty() {
+            self.key.id()
+        } else {
+            &self.summary.name
+        }
     }
 
     pub fn phase(&self) -> &Phase {
@@ -178,18 +200,26 @@ impl Job {
     }
 
     pub fn retention(&self) -> &Retention {
-        self.facts.as_ref().map_or(&Retention::Unread, |facts| &facts.retention)
+        self.facts
+            .as_ref()
+            .map_or(&Retention::Unread, |facts| &facts.retention)
     }
 
     /// What the messages say about its pause or failure, once they have all been read.
     pub fn diagnosis(&self) -> Option<&Diagnosis> {
         let facts = self.phase_facts()?;
-        facts.diagnosis.as_ref().map(|diagnosis| &diagnosis.value).or(facts.cause_while_pausing.as_ref())
+        facts
+            .diagnosis
+            .as_ref()
+            .map(|diagnosis| &diagnosis.value)
+            .or(facts.cause_while_pausing.as_ref())
     }
 
     /// The errors that paused or failed it. A pause made here is not put down to errors, unless Dataflow does so.
     pub fn failure(&self) -> Option<&Failure> {
-        self.diagnosis()?.failure().filter(|failure| failure.is_confirmed || self.paused_here().is_none())
+        self.diagnosis()?
+            .failure()
+            .filter(|failure| failure.is_confirmed || self.paused_here().is_none())
     }
 
     /// `None` until its messages have been read.
@@ -217,8 +247,15 @@ impl Job {
 
     /// The change that is under way, by whoever asked for it.
     pub fn requested(&self) -> Option<Action> {
-        let requested = self.status()?.value.requested.as_ref().filter(|state| *state != self.state())?;
-        let action = Action::ALL.into_iter().find(|action| action.requested_state() == *requested)?;
+        let requested = self
+            .status()?
+            .value
+            .requested
+            .as_ref()
+            .filter(|state| *state != self.state())?;
+        let action = Action::ALL
+            .into_iter()
+            .find(|action| action.requested_state() == *requested)?;
         Some(action).filter(|action| (*action, self.state()) != (Action::Pause, &State::Paused))
     }
 

@@ -36,7 +36,10 @@ impl Job {
 }
 
 fn lasting_parts(name: &str) -> Vec<&str> {
-    let parts: Vec<&str> = name.split(['-', '_']).filter(|part| !part.is_empty()).collect();
+    let parts: Vec<&str> = name
+        .split(['-', '_'])
+        .filter(|part| !part.is_empty())
+        .collect();
     let mut lasting = Vec::new();
     let mut rest = parts.as_slice();
     while let [part, others @ ..] = rest {
@@ -54,16 +57,30 @@ fn lasting_parts(name: &str) -> Vec<&str> {
 /// How many of these parts, from the first on, a launcher generated.
 fn generated_length(parts: &[&str]) -> usize {
     let is_uuid = parts.len() >= 5
-        && parts.iter().zip([8, 4, 4, 4, 12]).all(|(part, length)| part.len() == length && is_hex(part));
-    let follows = |from: usize| parts[from..].iter().take_while(|part| is_time(part)).count();
+        && parts
+            .iter()
+            .zip([8, 4, 4, 4, 12])
+            .all(|(part, length)| part.len() == length && is_hex(part));
+    let follows = |from: usize| {
+        parts[from..]
+            .iter()
+            .take_while(|part| is_time(part))
+            .count()
+    };
     match parts {
         _ if is_uuid => 5,
         // Data Pipelines.
         ["mp", epoch, ..] if is_digits(epoch) && epoch.len() >= 10 => 2,
         // Beam Python, then Beam Java.
-        [stamp, micros, random, ..] if is_sdk_stamp(stamp) && is_digits(micros) && random.len() == 8 => 3,
+        [stamp, micros, random, ..]
+            if is_sdk_stamp(stamp) && is_digits(micros) && random.len() == 8 =>
+        {
+            3
+        }
         [stamp, random, ..] if is_sdk_stamp(stamp) && is_hex(random) => 2,
-        [year, month, day, ..] if is_year(year) && month.len() == 2 && is_digits(month) && is_time(day) => {
+        [year, month, day, ..]
+            if is_year(year) && month.len() == 2 && is_digits(month) && is_time(day) =>
+        {
             3 + follows(3)
         }
         [stamp, ..] if is_time(stamp) && stamp.len() >= 6 => 1 + follows(1),
@@ -93,7 +110,9 @@ fn is_sdk_stamp(part: &str) -> bool {
 fn is_time(part: &str) -> bool {
     let is_mark = |byte: u8| b"tzTZ".contains(&byte);
     part.bytes().filter(u8::is_ascii_digit).count() >= 2
-        && part.bytes().all(|byte| byte.is_ascii_digit() || is_mark(byte))
+        && part
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || is_mark(byte))
 }
 
 /// Airflow's eight hex digits, a commit's seven, or a UUID without its hyphens.
@@ -105,7 +124,11 @@ fn is_random(part: &str) -> bool {
 /// "orders" from "orders20270102".
 fn without_glued_date(part: &str) -> &str {
     let word = part.trim_end_matches(|c: char| c.is_ascii_digit());
-    if part.len() - word.len() >= 8 { word } else { part }
+    if part.len() - word.len() >= 8 {
+        word
+    } else {
+        part
+    }
 }
 
 #[cfg(test)]

@@ -29,9 +29,13 @@ impl PauseOption {
                 continue;
             }
             if !value.is_empty() {
-                let duration = value.trim().strip_prefix("pause_duration:").and_then(documented_duration);
+                let duration = value
+                    .trim()
+                    .strip_prefix("pause_duration:")
+                    .and_then(documented_duration);
                 // Two durations that disagree leave the deadline unknown.
-                stated = Some(duration.filter(|_| stated.is_none_or(|earlier| earlier == duration)));
+                stated =
+                    Some(duration.filter(|_| stated.is_none_or(|earlier| earlier == duration)));
             }
             found = Self::Enabled(stated.unwrap_or(Some(DEFAULT)));
         }
@@ -41,7 +45,8 @@ impl PauseOption {
 
 /// Only digits and then `h` or `d`: what the service makes of any other form is not known.
 fn documented_duration(text: &str) -> Option<TimeDelta> {
-    text.strip_suffix(['h', 'd']).filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()))?;
+    text.strip_suffix(['h', 'd'])
+        .filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()))?;
     parse_typed_duration(text).filter(|duration| RANGE.contains(duration))
 }
 
@@ -57,7 +62,9 @@ impl Sdk {
 
     /// From a name such as "Apache Beam Python 3.12 SDK".
     pub fn from_display_name(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|sdk| name.split(' ').any(|word| word == sdk.label()))
+        Self::ALL
+            .into_iter()
+            .find(|sdk| name.split(' ').any(|word| word == sdk.label()))
     }
 
     pub fn label(self) -> &'static str {
@@ -78,12 +85,24 @@ pub enum Launcher {
 }
 
 impl Launcher {
-    pub const ALL: [Self; 4] = [Self::Sdk(Sdk::Java), Self::Sdk(Sdk::Python), Self::Sdk(Sdk::Go), Self::Template];
+    pub const ALL: [Self; 4] = [
+        Self::Sdk(Sdk::Java),
+        Self::Sdk(Sdk::Python),
+        Self::Sdk(Sdk::Go),
+        Self::Template,
+    ];
 
     pub fn of(job: &Job) -> Option<Self> {
-        let mut labels = job.details().into_iter().flat_map(|details| details.labels.keys());
+        let mut labels = job
+            .details()
+            .into_iter()
+            .flat_map(|details| details.labels.keys());
         let is_template = labels.any(|key| key.starts_with("goog-dataflow-provided-template-"));
-        if is_template { Some(Self::Template) } else { job.summary.sdk.map(Self::Sdk) }
+        if is_template {
+            Some(Self::Template)
+        } else {
+            job.summary.sdk.map(Self::Sdk)
+        }
     }
 
     pub fn label(self) -> &'static str {
@@ -109,10 +128,17 @@ impl Launcher {
                 return Err(format!("{} is out of range. {range}", duration.trim()));
             }
             Some(typed) if typed.num_seconds() % 3600 == 0 => typed,
-            _ => return Err(format!("Give whole hours or whole days, such as 36h or 2d. {range}")),
+            _ => {
+                return Err(format!(
+                    "Give whole hours or whole days, such as 36h or 2d. {range}"
+                ));
+            }
         };
-        let (amount, unit) =
-            if duration.num_hours() % 24 == 0 { (duration.num_days(), 'd') } else { (duration.num_hours(), 'h') };
+        let (amount, unit) = if duration.num_hours() % 24 == 0 {
+            (duration.num_days(), 'd')
+        } else {
+            (duration.num_hours(), 'h')
+        };
         Ok(format!("{flag}={NAME}=pause_duration:{amount}{unit}"))
     }
 }

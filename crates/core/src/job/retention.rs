@@ -16,7 +16,9 @@ impl FromStr for BucketName {
     fn from_str(text: &str) -> Result<Self, ()> {
         let is_valid = (1..=222).contains(&text.len())
             && text.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_' | b'.'));
+            && text
+                .bytes()
+                .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_' | b'.'));
         is_valid.then(|| Self(text.into())).ok_or(())
     }
 }
@@ -38,11 +40,17 @@ impl Directory {
     /// From `gs://BUCKET/path`, `storage.googleapis.com/BUCKET/path` or `BUCKET.storage.googleapis.com/path`.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim().trim_start_matches("https://");
-        let text = text.strip_prefix("gs://").or(text.strip_prefix("storage.googleapis.com/")).unwrap_or(text);
+        let text = text
+            .strip_prefix("gs://")
+            .or(text.strip_prefix("storage.googleapis.com/"))
+            .unwrap_or(text);
         let (bucket, path) = text.split_once('/').unwrap_or((text, ""));
         let path = clip(path.trim_end_matches('/'), 1024);
         Some(Self {
-            bucket: bucket.trim_end_matches(".storage.googleapis.com").parse().ok()?,
+            bucket: bucket
+                .trim_end_matches(".storage.googleapis.com")
+                .parse()
+                .ok()?,
             prefix: if path.is_empty() { path } else { path + "/" },
         })
     }
@@ -50,7 +58,12 @@ impl Directory {
 
 impl fmt::Display for Directory {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "gs://{}/{}", self.bucket, self.prefix.trim_end_matches('/'))
+        write!(
+            f,
+            "gs://{}/{}",
+            self.bucket,
+            self.prefix.trim_end_matches('/')
+        )
     }
 }
 
@@ -88,16 +101,31 @@ pub enum Retention {
 impl Condition {
     /// What the rule does to the files of a job that was created at this time, as its first files were.
     pub(crate) fn apply(&self, directory: &Directory, created: Option<Time>) -> Option<Deletion> {
-        let overlaps = |prefix: &String| directory.prefix.starts_with(prefix) || prefix.starts_with(&directory.prefix);
-        let is_too_new = self.created_before.zip(created).is_some_and(|(date, created)| created.date_naive() >= date);
+        let overlaps = |prefix: &String| {
+            directory.prefix.starts_with(prefix) || prefix.starts_with(&directory.prefix)
+        };
+        let is_too_new = self
+            .created_before
+            .zip(created)
+            .is_some_and(|(date, created)| created.date_naive() >= date);
         if is_too_new || !(self.prefixes.is_empty() || self.prefixes.iter().any(overlaps)) {
             return None;
         }
         let at = created.and_then(|created| match self.age_in_days {
-            Some(0) => Some(created.date_naive().succ_opt()?.and_time(NaiveTime::MIN).and_utc()),
+            Some(0) => Some(
+                created
+                    .date_naive()
+                    .succ_opt()?
+                    .and_time(NaiveTime::MIN)
+                    .and_utc(),
+            ),
             Some(days) => Some(created + TimeDelta::days(days.into())),
             None => (!self.has_unknowns).then_some(created),
         });
-        Some(Deletion { bucket: directory.bucket.clone(), at, is_certain: !self.has_unknowns && at.is_some() })
+        Some(Deletion {
+            bucket: directory.bucket.clone(),
+            at,
+            is_certain: !self.has_unknowns && at.is_some(),
+        })
     }
 }

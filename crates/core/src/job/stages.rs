@@ -28,7 +28,10 @@ impl Stage {
             State::Pending | State::Queued | State::Unknown => StageProgress::NotStarted,
             _ => StageProgress::Stopped,
         };
-        Some(Self { progress, number: Self::number_in(name)? })
+        Some(Self {
+            progress,
+            number: Self::number_in(name)?,
+        })
     }
 
     pub(crate) fn number_in(name: &str) -> Option<u32> {
@@ -54,6 +57,12 @@ impl Job {
     /// How many stages are done, and how many there are.
     pub fn stages_done(&self) -> Option<(usize, usize)> {
         let stages = self.stages().filter(|stages| !stages.is_empty())?;
-        Some((stages.iter().filter(|stage| stage.progress == StageProgress::Done).count(), stages.len()))
+        Some((
+            stages
+                .iter()
+                .filter(|stage| stage.progress == StageProgress::Done)
+                .count(),
+            stages.len(),
+        ))
     }
 }

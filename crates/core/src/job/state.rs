@@ -95,7 +95,9 @@ impl State {
             Self::Paused | Self::Pausing => StateGroup::Paused,
             Self::Running => StateGroup::Running,
             Self::Unknown | Self::Stopped | Self::Queued | Self::Pending => StateGroup::OtherLive,
-            Self::Draining | Self::Cancelling | Self::CleaningUp | Self::Other(_) => StateGroup::OtherLive,
+            Self::Draining | Self::Cancelling | Self::CleaningUp | Self::Other(_) => {
+                StateGroup::OtherLive
+            }
             Self::Failed => StateGroup::Failed,
             Self::Done => StateGroup::Done,
             Self::Cancelled | Self::Drained | Self::Updated => StateGroup::EndedEarly,
@@ -104,7 +106,10 @@ impl State {
 
     /// The job has not run yet.
     pub fn is_starting(&self) -> bool {
-        matches!(self, Self::Queued | Self::Pending | Self::Stopped | Self::Unknown)
+        matches!(
+            self,
+            Self::Queued | Self::Pending | Self::Stopped | Self::Unknown
+        )
     }
 }
 
@@ -120,8 +125,14 @@ pub enum StateGroup {
 }
 
 impl StateGroup {
-    pub const ALL: [Self; 6] =
-        [Self::Paused, Self::Running, Self::OtherLive, Self::Failed, Self::Done, Self::EndedEarly];
+    pub const ALL: [Self; 6] = [
+        Self::Paused,
+        Self::Running,
+        Self::OtherLive,
+        Self::Failed,
+        Self::Done,
+        Self::EndedEarly,
+    ];
 
     pub fn label(self) -> &'static str {
         match self {

@@ -31,12 +31,23 @@ impl Add for Usage {
 impl Job {
     /// "96 vCPUs · nvidia-l4 · stage 3 of 6", as far as that has been read.
     pub fn holdings(&self) -> String {
-        let vcpus = self.usage().and_then(|usage| usage.vcpus).map(|vcpus| text::count(vcpus as usize, "vCPU"));
-        let accelerators = self.details().into_iter().flat_map(|details| &details.accelerators);
-        let stage = self.stages_done().filter(|_| self.summary.kind == Some(Kind::Batch));
+        let vcpus = self
+            .usage()
+            .and_then(|usage| usage.vcpus)
+            .map(|vcpus| text::count(vcpus as usize, "vCPU"));
+        let accelerators = self
+            .details()
+            .into_iter()
+            .flat_map(|details| &details.accelerators);
+        let stage = self
+            .stages_done()
+            .filter(|_| self.summary.kind == Some(Kind::Batch));
         let stage = stage.map(|(done, all)| format!("stage {} of {all}", all.min(done + 1)));
-        let parts: Vec<String> =
-            vcpus.into_iter().chain(accelerators.map(|kind| kind.as_str().into())).chain(stage).collect();
+        let parts: Vec<String> = vcpus
+            .into_iter()
+            .chain(accelerators.map(|kind| kind.as_str().into()))
+            .chain(stage)
+            .collect();
         parts.join(" · ")
     }
 }

@@ -28,29 +28,40 @@ pub struct Group {
 }
 
 /// Each group stands where its first job would, except that the jobs with no cause to have come last.
-pub(super) fn by_cause(store: &Store, ids: impl Iterator<Item = JobId>, messages_since: Option<Time>) -> Vec<Group> {
+pub(super) fn by_cause(
+    store: &Store,
+    ids: impl Iterator<Item = JobId>,
+    messages_since: Option<Time>,
+) -> Vec<Group> {
     let mut groups: Vec<Group> = Vec::new();
     let mut places: HashMap<Heading, usize> = HashMap::new();
     let mut others = Vec::new();
     for (id, job) in ids.filter_map(|id| Some((id, store.jobs().get(id)?))) {
         let (heading, title) = match (job.state(), job.cause()) {
-            (State::Failed, _) if job.phase().since < messages_since => {
-                (Heading::OlderFailures, "Older failures, whose messages are not read")
-            }
+            (State::Failed, _) if job.phase().since < messages_since => (
+                Heading::OlderFailures,
+                "Older failures, whose messages are not read",
+            ),
             (State::Paused | State::Pausing | State::Failed, Some(cause)) => {
                 (Heading::Cause(cause.group), cause.headline.as_str())
             }
             (State::Paused | State::Pausing | State::Failed, None) if job.diagnosis().is_none() => {
                 (Heading::Unread, "Messages not read yet")
             }
-            (State::Paused | State::Pausing | State::Failed, None) => (Heading::NoCause, "No cause in their messages"),
+            (State::Paused | State::Pausing | State::Failed, None) => {
+                (Heading::NoCause, "No cause in their messages")
+            }
             _ => {
                 others.push(id);
                 continue;
             }
         };
         let place = *places.entry(heading).or_insert_with(|| {
-            groups.push(Group { heading, title: title.into(), jobs: Vec::new() });
+            groups.push(Group {
+                heading,
+                title: title.into(),
+                jobs: Vec::new(),
+            });
             groups.len() - 1
         });
         groups[place].jobs.push(id);
@@ -81,18 +92,36 @@ impl SharedCause<'_> {
 }
 
 /// The causes that two or more jobs share, the one with the most paused jobs first.
-pub fn shared_causes<'a>(store: &'a Store, projects: &[ProjectId], service_now: Time) -> Vec<SharedCause<'a>> {
+pub fn shared_causes<'a>(
+    store: &'a Store,
+    projects: &[ProjectId],
+    service_now: Time,
+) -> Vec<SharedCause<'a>> {
     let by_group = |jobs: &mut dyn Iterator<Item = &'a Job>| {
         jobs.filter_map(|job| Some((job.cause()?.group, job)))
             .filter(|(_, job)| projects.contains(job.key.project()))
             .into_group_map()
     };
-    let mut failed =
-        by_group(&mut store.jobs().failed().take_while(|job| job.phase().since >= Some(service_now - RECENT_FAILURE)));
-    let causes = by_group(&mut store.jobs().live()).into_iter().filter_map(|(group, mut paused)| {
-        paused.sort_by_cached_key(|job| (job.soonest_deadline(service_now), job.key.clone()));
-        Some(SharedCause { cause: paused.first()?.cause()?, paused, failed: failed.remove(&group).unwrap_or_default() })
-    });
+    let mut failed = by_group(
+        &mut store
+            .jobs()
+            .failed()
+            .take_while(|job| job.phase().since >= Some(service_now - RECENT_FAILURE)),
+    );
+    let causes =
+        by_group(&mut store.jobs().live())
+            .into_iter()
+            .filter_map(|(group, mut paused)| {
+                paused
+                    .sort_by_cached_key(|job| (job.soonest_deadline(service_now), job.key.clone()));
+                Some(SharedCause {
+                    cause: paused.first()?.cause()?,
+                    paused,
+                    failed: failed.remove(&group).unwrap_or_default(),
+                })
+            });
     let shared = causes.filter(|shared| shared.paused.len() + shared.failed.len() > 1);
-    shared.sorted_by_key(|shared| (std::cmp::Reverse(shared.paused.len()), shared.cause.group)).collect()
+    shared
+        .sorted_by_key(|shared| (std::cmp::Reverse(shared.paused.len()), shared.cause.group))
+        .collect()
 }

@@ -89,32 +89,59 @@ impl Listing {
         let (jobs, search) = (store.jobs(), Search::parse(&query.text));
         let is_shown = |job: &&Job| projects.contains(job.key.project());
         let last_day = Some(service_now - RECENT_FAILURE);
-        let oldest_of_latest =
-            jobs.failed().filter(is_shown).nth(MESSAGES_OF_LATEST - 1).and_then(|job| job.phase().since);
+        let oldest_of_latest = jobs
+            .failed()
+            .filter(is_shown)
+            .nth(MESSAGES_OF_LATEST - 1)
+            .and_then(|job| job.phase().since);
         let mut builder = Builder {
-            listing: Self { listed: SecondaryMap::with_capacity(jobs.count()), ..Self::default() },
+            listing: Self {
+                listed: SecondaryMap::with_capacity(jobs.count()),
+                ..Self::default()
+            },
             store,
             query,
-            messages_since: if query.cause.is_some() { last_day } else { last_day.min(oldest_of_latest) },
+            messages_since: if query.cause.is_some() {
+                last_day
+            } else {
+                last_day.min(oldest_of_latest)
+            },
             wishes: Vec::new(),
         };
         builder.filter(projects, &search.matcher(!query.is_for_command));
 
-        let Builder { mut listing, mut wishes, messages_since, .. } = builder;
+        let Builder {
+            mut listing,
+            mut wishes,
+            messages_since,
+            ..
+        } = builder;
         listing.items = Vec::with_capacity(listing.job_count);
-        listing.items.extend(order.iter().filter(|id| listing.listed.contains_key(**id)).map(|id| Item::Job(*id)));
+        listing.items.extend(
+            order
+                .iter()
+                .filter(|id| listing.listed.contains_key(**id))
+                .map(|id| Item::Job(*id)),
+        );
         if query.sort.descending {
             listing.items.reverse();
         }
         if query.by_cause {
-            let explained = jobs.failed().filter(is_shown).take_while(|job| job.phase().since >= messages_since);
-            wishes
-                .extend(explained.filter(|job| job.diagnosis().is_none()).map(|job| Wish::new(Part::Cause, &job.key)));
+            let explained = jobs
+                .failed()
+                .filter(is_shown)
+                .take_while(|job| job.phase().since >= messages_since);
+            wishes.extend(
+                explained
+                    .filter(|job| job.diagnosis().is_none())
+                    .map(|job| Wish::new(Part::Cause, &job.key)),
+            );
             listing.groups = groups::by_cause(store, listing.jobs(), messages_since);
-            let headed = listing
-                .groups
-                .iter()
-                .map(|group| [Item::Group(group.heading)].into_iter().chain(group.jobs.iter().copied().map(Item::Job)));
+            let headed = listing.groups.iter().map(|group| {
+                [Item::Group(group.heading)]
+                    .into_iter()
+                    .chain(group.jobs.iter().copied().map(Item::Job))
+            });
             listing.items = headed.flatten().collect();
         }
         (Self { search, ..listing }, wishes)
@@ -141,8 +168,13 @@ impl Builder<'_> {
     /// Goes through the jobs as they lie in memory, which is several times faster than in sorted order.
     fn filter(&mut self, projects: &[ProjectId], matcher: &Matcher) {
         let (jobs, query) = (self.store.jobs(), self.query);
-        let linked: Option<HashSet<&JobKey>> = query.only.as_ref().map(|keys| keys.iter().collect());
-        self.listing.gaps.linked_missing = linked.iter().flatten().filter(|key| jobs.id(key).is_none()).count();
+        let linked: Option<HashSet<&JobKey>> =
+            query.only.as_ref().map(|keys| keys.iter().collect());
+        self.listing.gaps.linked_missing = linked
+            .iter()
+            .flatten()
+            .filter(|key| jobs.id(key).is_none())
+            .count();
         let mut wanting_labels: EnumMap<StateGroup, Vec<(JobId, &Job, Needs)>> = EnumMap::default();
         // A project's jobs mostly lie together.
         let (mut last_project, mut is_shown) = (None, false);
@@ -154,24 +186,39 @@ impl Builder<'_> {
                 unseen.remove(project);
             }
             let passes = is_shown
-                && linked.as_ref().is_none_or(|linked| linked.contains(&job.key))
+                && linked
+                    .as_ref()
+                    .is_none_or(|linked| linked.contains(&job.key))
                 && (!query.is_for_command || job.state().is_live())
                 && query.kind.is_none_or(|kind| job.summary.kind == Some(kind))
                 && (!query.can_pause || *job.state() == State::Running)
-                && (query.cause.is_none() || matches!(job.state(), State::Paused | State::Pausing | State::Failed));
-            let Some(needs) = passes.then(|| matcher.needs(job)).flatten().filter(|_| self.may_expire(job)) else {
+                && (query.cause.is_none()
+                    || matches!(job.state(), State::Paused | State::Pausing | State::Failed));
+            let Some(needs) = passes
+                .then(|| matcher.needs(job))
+                .flatten()
+                .filter(|_| self.may_expire(job))
+            else {
                 continue;
             };
-            let needs = Needs { cause: needs.cause || query.cause.is_some(), ..needs };
+            let needs = Needs {
+                cause: needs.cause || query.cause.is_some(),
+                ..needs
+            };
             match job.state() {
                 State::Failed if needs.cause && job.phase().since < self.messages_since => {
-                    self.listing.gaps.too_old_for_messages += usize::from(self.is_wanted(job) && query.cause.is_none());
+                    self.listing.gaps.too_old_for_messages +=
+                        usize::from(self.is_wanted(job) && query.cause.is_none());
                 }
-                state if needs.details && !state.is_live() => wanting_labels[state.group()].push((id, job, needs)),
+                state if needs.details && !state.is_live() => {
+                    wanting_labels[state.group()].push((id, job, needs))
+                }
                 _ => self.judge(id, job, needs, matcher),
             }
         }
-        let is_empty = |id: &&ProjectId| unseen.contains(id) && self.store.has_all_jobs_of(id) && !self.store.is_cut();
+        let is_empty = |id: &&ProjectId| {
+            unseen.contains(id) && self.store.has_all_jobs_of(id) && !self.store.is_cut()
+        };
         self.listing.empty_projects = projects.iter().filter(is_empty).cloned().collect();
         for (group, mut ended) in wanting_labels {
             if ended.len() > LABELS_OF_LATEST {
@@ -179,21 +226,31 @@ impl Builder<'_> {
                     (std::cmp::Reverse(job.summary.created), &job.key)
                 });
                 self.listing.gaps.too_old_for_labels +=
-                    if query.state.is_none_or(|wanted| wanted == group) { ended.len() - LABELS_OF_LATEST } else { 0 };
+                    if query.state.is_none_or(|wanted| wanted == group) {
+                        ended.len() - LABELS_OF_LATEST
+                    } else {
+                        0
+                    };
                 self.listing.is_count_open[group] = true;
                 ended.truncate(LABELS_OF_LATEST);
             }
             ended.sort_by_key(|(_, job, _)| std::cmp::Reverse(job.summary.created));
-            ended.into_iter().for_each(|(id, job, needs)| self.judge(id, job, needs, matcher));
+            ended
+                .into_iter()
+                .for_each(|(id, job, needs)| self.judge(id, job, needs, matcher));
         }
     }
 
     fn is_wanted(&self, job: &Job) -> bool {
-        self.query.state.is_none_or(|wanted| wanted == job.state().group())
+        self.query
+            .state
+            .is_none_or(|wanted| wanted == job.state().group())
     }
 
     fn may_expire(&mut self, job: &Job) -> bool {
-        let Some(limit) = self.query.expires_before else { return true };
+        let Some(limit) = self.query.expires_before else {
+            return true;
+        };
         let may_expire = job.may_expire_before(limit);
         if *job.state() == State::Running && job.summary.kind != Some(Kind::Streaming) {
             self.wishes.extend(Store::deadline_wishes(job));
@@ -207,21 +264,41 @@ impl Builder<'_> {
     fn judge(&mut self, id: JobId, job: &Job, needs: Needs, matcher: &Matcher) {
         let is_match = needs == Needs::default()
             || (matcher.matches(job)
-                && self.query.cause.is_none_or(|group| job.cause().is_some_and(|cause| cause.group == group)));
+                && self
+                    .query
+                    .cause
+                    .is_none_or(|group| job.cause().is_some_and(|cause| cause.group == group)));
         if !is_match {
             let lacking = [
                 (needs.details && job.details().is_none(), Part::Details),
                 (needs.cause && job.diagnosis().is_none(), Part::Cause),
             ];
-            let lacking: Vec<Part> = lacking.into_iter().filter_map(|(lacks, part)| lacks.then_some(part)).collect();
+            let lacking: Vec<Part> = lacking
+                .into_iter()
+                .filter_map(|(lacks, part)| lacks.then_some(part))
+                .collect();
             if !lacking.is_empty() {
-                self.leave_open(job, lacking.iter().all(|part| self.store.is_awaiting(*part, &job.key)));
+                self.leave_open(
+                    job,
+                    lacking
+                        .iter()
+                        .all(|part| self.store.is_awaiting(*part, &job.key)),
+                );
                 let is_wanted = self.is_wanted(job);
-                self.wishes.extend(lacking.into_iter().filter(|_| is_wanted).map(|part| Wish::new(part, &job.key)));
+                self.wishes.extend(
+                    lacking
+                        .into_iter()
+                        .filter(|_| is_wanted)
+                        .map(|part| Wish::new(part, &job.key)),
+                );
             }
             return;
         }
-        match self.query.can_pause.then(|| self.store.check(Action::Pause, job)) {
+        match self
+            .query
+            .can_pause
+            .then(|| self.store.check(Action::Pause, job))
+        {
             Some(Err(Blocked::LimitsUnread)) => {
                 self.leave_open(job, self.store.problem(Part::Details, &job.key).is_none())
             }
@@ -235,7 +312,11 @@ impl Builder<'_> {
         self.listing.is_count_open[job.state().group()] = true;
         if self.is_wanted(job) {
             let gaps = &mut self.listing.gaps;
-            *if is_being_read { &mut gaps.being_read } else { &mut gaps.unreadable } += 1;
+            *if is_being_read {
+                &mut gaps.being_read
+            } else {
+                &mut gaps.unreadable
+            } += 1;
             self.listing.lacks_live_jobs |= job.state().is_live();
         }
     }
@@ -246,7 +327,8 @@ impl Builder<'_> {
             self.listing.listed.insert(id, ());
             self.listing.job_count += 1;
             let is_unknown = || *job.state() == State::Paused && job.deadline().is_none();
-            self.listing.gaps.deadlines_unknown += usize::from(self.query.expires_before.is_some() && is_unknown());
+            self.listing.gaps.deadlines_unknown +=
+                usize::from(self.query.expires_before.is_some() && is_unknown());
         }
     }
 }

@@ -30,12 +30,21 @@ pub struct Sort {
 impl Sort {
     /// The order after a click on a column's heading.
     pub fn toggled(self, column: Column) -> Self {
-        Self { column, descending: self.column == column && !self.descending }
+        Self {
+            column,
+            descending: self.column == column && !self.descending,
+        }
     }
 }
 
 impl Column {
-    pub const ALL: [Self; 5] = [Self::Urgency, Self::Name, Self::State, Self::Place, Self::Age];
+    pub const ALL: [Self; 5] = [
+        Self::Urgency,
+        Self::Name,
+        Self::State,
+        Self::Place,
+        Self::Age,
+    ];
 
     pub fn slug(self) -> &'static str {
         match self {
@@ -52,19 +61,26 @@ impl Column {
             Self::Urgency => urgency(a).cmp(&urgency(b)),
             Self::Name => a.name().cmp(b.name()),
             Self::State if a.state() == b.state() => Ordering::Equal,
-            Self::State => (a.state().group(), a.state().label()).cmp(&(b.state().group(), b.state().label())),
-            Self::Place => (a.key.project().as_str(), a.key.region()).cmp(&(b.key.project().as_str(), b.key.region())),
+            Self::State => {
+                (a.state().group(), a.state().label()).cmp(&(b.state().group(), b.state().label()))
+            }
+            Self::Place => (a.key.project().as_str(), a.key.region())
+                .cmp(&(b.key.project().as_str(), b.key.region())),
             Self::Age => Ordering::Equal,
         };
         // The key settles a tie, so that the order never depends on which reply came first.
-        by_column.then_with(|| b.summary.created.cmp(&a.summary.created)).then_with(|| a.key.cmp(&b.key))
+        by_column
+            .then_with(|| b.summary.created.cmp(&a.summary.created))
+            .then_with(|| a.key.cmp(&b.key))
     }
 }
 
 /// Paused jobs whose deadline is unknown follow those with one.
 fn urgency(job: &Job) -> (u8, Option<crate::time::Time>) {
     match job.state() {
-        State::Paused => job.deadline().map_or((1, None), |deadline| (0, Some(deadline.at))),
+        State::Paused => job
+            .deadline()
+            .map_or((1, None), |deadline| (0, Some(deadline.at))),
         State::Pausing => (2, None),
         state => (if state.is_live() { 3 } else { 4 }, None),
     }
@@ -91,10 +107,20 @@ impl Orders {
     pub fn catch_up(&mut self, jobs: &Jobs, mut moved: Vec<JobId>) {
         moved.sort_unstable();
         moved.dedup();
-        if moved.iter().filter(|id| self.placed.remove(**id).is_some()).count() > 0 {
-            self.by_column.values_mut().for_each(|order| order.retain(|id| self.placed.contains_key(*id)));
+        if moved
+            .iter()
+            .filter(|id| self.placed.remove(**id).is_some())
+            .count()
+            > 0
+        {
+            self.by_column
+                .values_mut()
+                .for_each(|order| order.retain(|id| self.placed.contains_key(*id)));
         }
-        let mut moved: Vec<(JobId, &Job)> = moved.into_iter().filter_map(|id| Some((id, jobs.get(id)?))).collect();
+        let mut moved: Vec<(JobId, &Job)> = moved
+            .into_iter()
+            .filter_map(|id| Some((id, jobs.get(id)?)))
+            .collect();
         self.placed.extend(moved.iter().map(|(id, _)| (*id, ())));
 
         for (column, order) in &mut self.by_column {
@@ -103,8 +129,10 @@ impl Orders {
             let mut unmerged = order.len();
             order.extend(moved.iter().map(|(id, _)| *id));
             for (earlier_newcomers, &(id, newcomer)) in moved.iter().enumerate().rev() {
-                let place = order[..unmerged]
-                    .partition_point(|&id| jobs.get(id).is_some_and(|job| column.compare(job, newcomer).is_lt()));
+                let place = order[..unmerged].partition_point(|&id| {
+                    jobs.get(id)
+                        .is_some_and(|job| column.compare(job, newcomer).is_lt())
+                });
                 order.copy_within(place..unmerged, place + earlier_newcomers + 1);
                 order[place + earlier_newcomers] = id;
                 unmerged = place;

@@ -30,12 +30,23 @@ pub struct Query {
 
 impl Query {
     pub fn without_filters(&self) -> Self {
-        Self { by_cause: self.by_cause, sort: self.sort, ..Self::default() }
+        Self {
+            by_cause: self.by_cause,
+            sort: self.sort,
+            ..Self::default()
+        }
     }
 
     /// Takes in one parameter of a link. Any that is not the query's is passed over.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
-        let is = |off, on| choose(name, value, [false, true], |is_on| if is_on { on } else { off });
+        let is = |off, on| {
+            choose(
+                name,
+                value,
+                [false, true],
+                |is_on| if is_on { on } else { off },
+            )
+        };
         let complaint = |expected: &str| format!("{name}={} is not {expected}.", clip(value, 40));
         match name {
             "q" => self.text = value.into(),
@@ -46,18 +57,30 @@ impl Query {
             "sort" => self.sort.column = choose(name, value, Column::ALL, Column::slug)?,
             "order" => self.sort.descending = is("asc", "desc")?,
             "expires" => {
-                self.expires_before =
-                    Some(time::parse(value.trim()).ok_or_else(|| complaint("a time like 2030-01-31T09:00:00Z"))?)
+                self.expires_before = Some(
+                    time::parse(value.trim())
+                        .ok_or_else(|| complaint("a time like 2030-01-31T09:00:00Z"))?,
+                )
             }
             // A damaged link must not widen into "all jobs".
             "cause" | "jobs" => {
                 let earlier = self.only.replace(Vec::new());
                 if name == "cause" {
-                    self.cause =
-                        Some(value.trim().parse().map_err(|_| complaint("a cause that the console linked to"))?);
+                    self.cause = Some(
+                        value
+                            .trim()
+                            .parse()
+                            .map_err(|_| complaint("a cause that the console linked to"))?,
+                    );
                     self.only = earlier;
                 } else {
-                    self.only = Some(value.split(',').filter(|key| !key.is_empty()).map(str::parse).try_collect()?);
+                    self.only = Some(
+                        value
+                            .split(',')
+                            .filter(|key| !key.is_empty())
+                            .map(str::parse)
+                            .try_collect()?,
+                    );
                 }
             }
             _ => {}
@@ -72,12 +95,22 @@ impl Query {
             ("state", self.state.map(|group| group.slug().into())),
             ("type", self.kind.map(|kind| kind.slug().into())),
             ("pausable", self.can_pause.then(|| "yes".into())),
-            ("expires", self.expires_before.map(|time| time.to_rfc3339_opts(SecondsFormat::Secs, true))),
+            (
+                "expires",
+                self.expires_before
+                    .map(|time| time.to_rfc3339_opts(SecondsFormat::Secs, true)),
+            ),
             ("cause", self.cause.map(String::from)),
             ("group", self.by_cause.then(|| "cause".into())),
-            ("sort", (self.sort.column != Column::default()).then(|| self.sort.column.slug().into())),
+            (
+                "sort",
+                (self.sort.column != Column::default()).then(|| self.sort.column.slug().into()),
+            ),
             ("order", self.sort.descending.then(|| "desc".into())),
         ];
-        parameters.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+        parameters
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?)))
+            .collect()
     }
 }

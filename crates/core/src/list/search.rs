@@ -55,8 +55,12 @@ fn terms(text: &str) -> Vec<String> {
         }
     }
     terms.push(term);
-    let trimmed =
-        terms.iter().map(|term| term.split_whitespace().join(" ").trim_end_matches([',', '.', ';']).to_owned());
+    let trimmed = terms.iter().map(|term| {
+        term.split_whitespace()
+            .join(" ")
+            .trim_end_matches([',', '.', ';'])
+            .to_owned()
+    });
     trimmed.filter(|term| !term.is_empty()).collect()
 }
 
@@ -64,17 +68,25 @@ impl Search {
     pub fn parse(text: &str) -> Self {
         let (mut search, terms) = (Self::default(), terms(text));
         if terms.len() > MAX_TERMS {
-            return Self { complaint: Some(format!("A search can have at most {MAX_TERMS} words.")), ..search };
+            return Self {
+                complaint: Some(format!("A search can have at most {MAX_TERMS} words.")),
+                ..search
+            };
         }
         let mut terms = terms.into_iter();
         while let Some(typed) = terms.next() {
             let term = fold(&typed);
             let qualified = term.split_once(':').filter(|(name, _)| {
-                ["cause", "label", "region", "project", "pipeline", "state", "status"].contains(name)
+                [
+                    "cause", "label", "region", "project", "pipeline", "state", "status",
+                ]
+                .contains(name)
             });
             match (qualified, JobReference::parse(&typed)) {
                 // People type a space after the colon.
-                (Some((name, "")), _) => search.qualify(name, &fold(&terms.next().unwrap_or_default())),
+                (Some((name, "")), _) => {
+                    search.qualify(name, &fold(&terms.next().unwrap_or_default()))
+                }
                 (Some((name, value)), _) => search.qualify(name, value),
                 (None, Some(job)) => search.pasted.push(job),
                 (None, None) => search.words.push(term.into()),
@@ -84,43 +96,68 @@ impl Search {
     }
 
     fn qualify(&mut self, qualifier: &str, value: &str) {
-        let values = value.split(',').map(str::trim).filter(|value| !value.is_empty());
+        let values = value
+            .split(',')
+            .map(str::trim)
+            .filter(|value| !value.is_empty());
         match qualifier {
             _ if values.clone().next().is_none() => self.unfinished = Some(qualifier.into()),
             "cause" => self.causes.push(value.into()),
             "label" => {
                 let first_new = self.labels.len();
                 for value in values {
-                    match (value.split_once(['=', ':']), self.labels[first_new..].last_mut()) {
-                        (Some((key, value)), _) => {
-                            self.labels.push(Label { key: key.into(), values: vec![value.into()] })
+                    match (
+                        value.split_once(['=', ':']),
+                        self.labels[first_new..].last_mut(),
+                    ) {
+                        (Some((key, value)), _) => self.labels.push(Label {
+                            key: key.into(),
+                            values: vec![value.into()],
+                        }),
+                        (None, Some(label)) if !label.values.is_empty() => {
+                            label.values.push(value.into())
                         }
-                        (None, Some(label)) if !label.values.is_empty() => label.values.push(value.into()),
-                        (None, _) => self.labels.push(Label { key: value.into(), values: Vec::new() }),
+                        (None, _) => self.labels.push(Label {
+                            key: value.into(),
+                            values: Vec::new(),
+                        }),
                     }
                 }
             }
             "region" => self.regions.extend(values.map(String::from)),
-            "project" => self.projects.extend(values.map(|value| value.trim_start_matches("projects/").into())),
+            "project" => self
+                .projects
+                .extend(values.map(|value| value.trim_start_matches("projects/").into())),
             "pipeline" => self.pipelines.extend(values.map(String::from)),
             _ => values.for_each(|value| self.add_state(value)),
         }
     }
 
     fn add_state(&mut self, value: &str) {
-        let name = value.trim_start_matches("job_state_").replace("canceled", "cancelled");
+        let name = value
+            .trim_start_matches("job_state_")
+            .replace("canceled", "cancelled");
         if !["live", "ended"].contains(&name.as_str())
-            && !State::KNOWN.iter().any(|state| state.short_name().eq_ignore_ascii_case(&name))
+            && !State::KNOWN
+                .iter()
+                .any(|state| state.short_name().eq_ignore_ascii_case(&name))
         {
             let examples = "paused, running, failed, done, cancelled, live or ended";
-            self.complaint = Some(format!("“{}” is not a state. Try {examples}.", clip(value, 40)));
+            self.complaint = Some(format!(
+                "“{}” is not a state. Try {examples}.",
+                clip(value, 40)
+            ));
         }
         self.states.push(name);
     }
 
     /// It asks for nothing, and so matches every job.
     pub fn is_empty(&self) -> bool {
-        *self == Self { unfinished: self.unfinished.clone(), ..Self::default() }
+        *self
+            == Self {
+                unfinished: self.unfinished.clone(),
+                ..Self::default()
+            }
     }
 
     pub fn has_labels(&self) -> bool {
@@ -136,7 +173,11 @@ impl Search {
     }
 
     pub(super) fn matcher(&self, words_match_causes: bool) -> Matcher<'_> {
-        Matcher { search: self, finders: self.words.iter().map(Finder::new).collect(), words_match_causes }
+        Matcher {
+            search: self,
+            finders: self.words.iter().map(Finder::new).collect(),
+            words_match_causes,
+        }
     }
 }
 
@@ -155,17 +196,26 @@ impl Matcher<'_> {
         };
         // `europe` covers `europe-west1`, but `europe-west1` must not cover `europe-west12`.
         let in_region = |wanted: &str| {
-            job.key.region().strip_prefix(wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
+            job.key
+                .region()
+                .strip_prefix(wanted)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
         };
         let in_state = |wanted: &str| {
-            state.short_name().eq_ignore_ascii_case(wanted) || wanted == if state.is_live() { "live" } else { "ended" }
+            state.short_name().eq_ignore_ascii_case(wanted)
+                || wanted == if state.is_live() { "live" } else { "ended" }
         };
         let fits = (search.complaint.is_none() || !search.states.is_empty())
-            && (search.pasted.is_empty() || search.pasted.iter().any(|pasted| pasted.matches(&job.key)))
-            && one_of(&search.projects, &|wanted| wanted == job.key.project().as_str())
+            && (search.pasted.is_empty()
+                || search.pasted.iter().any(|pasted| pasted.matches(&job.key)))
+            && one_of(&search.projects, &|wanted| {
+                wanted == job.key.project().as_str()
+            })
             && one_of(&search.regions, &in_region)
             && one_of(&search.states, &in_state)
-            && one_of(&search.pipelines, &|wanted| Family::of(&job.key, wanted) == job.family);
+            && one_of(&search.pipelines, &|wanted| {
+                Family::of(&job.key, wanted) == job.family
+            });
         let may_have_cause = matches!(state, State::Paused | State::Pausing | State::Failed);
         if !fits || (search.has_causes() && !may_have_cause) {
             return None;
@@ -181,22 +231,34 @@ impl Matcher<'_> {
 
     fn words_not_in_row<'a>(&'a self, job: &'a Job) -> impl Iterator<Item = &'a String> {
         let words = self.search.words.iter().zip(&self.finders);
-        words.filter(|(_, finder)| finder.find(job.search_text.as_bytes()).is_none()).map(|(word, _)| word)
+        words
+            .filter(|(_, finder)| finder.find(job.search_text.as_bytes()).is_none())
+            .map(|(word, _)| word)
     }
 
     /// Whether what has been read of a job that has [`Self::needs`] makes it a match.
     pub fn matches(&self, job: &Job) -> bool {
-        let cause = job.cause().map(|cause| fold(&cause.headline)).unwrap_or_default();
-        let accelerators =
-            job.details().filter(|_| job.state().is_live()).map_or(&[][..], |details| &details.accelerators);
+        let cause = job
+            .cause()
+            .map(|cause| fold(&cause.headline))
+            .unwrap_or_default();
+        let accelerators = job
+            .details()
+            .filter(|_| job.state().is_live())
+            .map_or(&[][..], |details| &details.accelerators);
         let has_word = |word: &String| {
-            (self.words_match_causes && cause.contains(word)) || accelerators.iter().any(|kind| kind.matches(word))
+            (self.words_match_causes && cause.contains(word))
+                || accelerators.iter().any(|kind| kind.matches(word))
         };
         let has_label = |wanted: &Label| {
-            let mut labels = job.details().into_iter().flat_map(|details| &details.labels);
+            let mut labels = job
+                .details()
+                .into_iter()
+                .flat_map(|details| &details.labels);
             labels.any(|(key, value)| {
                 fold(key) == wanted.key
-                    && (wanted.values.is_empty() || wanted.values.iter().any(|wanted| fold(value) == *wanted))
+                    && (wanted.values.is_empty()
+                        || wanted.values.iter().any(|wanted| fold(value) == *wanted))
             })
         };
         self.search.causes.iter().all(|text| cause.contains(text))

@@ -33,11 +33,20 @@ impl Selection {
 
     /// With `as_range`, every row from the last one clicked to this one follows it.
     pub fn toggle(&mut self, id: JobId, as_range: bool, listing: &Listing) {
-        let Some(here) = listing.position(id) else { return };
-        let there =
-            self.anchor.replace(id).filter(|_| as_range).and_then(|anchor| listing.position(anchor)).unwrap_or(here);
+        let Some(here) = listing.position(id) else {
+            return;
+        };
+        let there = self
+            .anchor
+            .replace(id)
+            .filter(|_| as_range)
+            .and_then(|anchor| listing.position(anchor))
+            .unwrap_or(here);
         let rows = &listing.items[here.min(there)..=here.max(there)];
-        self.set(rows.iter().filter_map(|item| item.job()), !self.contains(id));
+        self.set(
+            rows.iter().filter_map(|item| item.job()),
+            !self.contains(id),
+        );
     }
 
     /// The selected jobs in the order of the list.

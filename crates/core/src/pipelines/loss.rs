@@ -27,14 +27,26 @@ impl Loss {
                 (Part::Details, job.details().is_some()),
                 (Part::Cause, job.diagnosis().is_some()),
             ];
-            let lacking = || parts.into_iter().filter(|(_, is_read)| !is_read).map(|(part, _)| part);
+            let lacking = || {
+                parts
+                    .into_iter()
+                    .filter(|(_, is_read)| !is_read)
+                    .map(|(part, _)| part)
+            };
             wishes.extend(lacking().map(|part| Wish::new(part, &job.key)));
             let is_awaited = lacking().any(|part| store.is_awaiting(part, &job.key));
-            let vcpu_hours = job.usage().and_then(|usage| usage.vcpu_hours).unwrap_or(0.0);
+            let vcpu_hours = job
+                .usage()
+                .and_then(|usage| usage.vcpu_hours)
+                .unwrap_or(0.0);
             loss.add(&Self {
                 failures: 1,
                 vcpu_hours,
-                pausable_vcpu_hours: if would_have_paused(job) { vcpu_hours } else { 0.0 },
+                pausable_vcpu_hours: if would_have_paused(job) {
+                    vcpu_hours
+                } else {
+                    0.0
+                },
                 shortages: usize::from(job.cause().is_some_and(|cause| cause.shortage.is_some())),
                 awaited: usize::from(is_awaited),
                 unreadable: usize::from(!is_awaited && lacking().next().is_some()),
@@ -59,7 +71,9 @@ impl Loss {
 }
 
 fn would_have_paused(job: &Job) -> bool {
-    job.details()
-        .is_some_and(|details| details.uses_shuffle == Some(true) && details.option == Some(PauseOption::Absent))
-        && job.failure().is_some_and(|failure| failure.is_of_work_item())
+    job.details().is_some_and(|details| {
+        details.uses_shuffle == Some(true) && details.option == Some(PauseOption::Absent)
+    }) && job
+        .failure()
+        .is_some_and(|failure| failure.is_of_work_item())
 }

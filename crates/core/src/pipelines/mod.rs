@@ -60,13 +60,9 @@ impl Query {
             "protection" => self.cover = Some(text::choose(name, value, Cover::ALL, Cover::slug)?),
             "sort" => self.column = text::choose(name, value, Column::ALL, Column::slug)?,
             "order" => {
-                self.is_reversed =
-                    text::choose(
-                        name,
-                        value,
-                        [false, true],
-                        |is_reversed| if is_reversed { "reversed" } else { "usual" },
-                    )?
+                self.is_reversed = text::choose(name, value, [false, true], |is_reversed| {
+                    if is_reversed { "reversed" } else { "usual" }
+                })?
             }
             _ => {}
         }
@@ -75,12 +71,21 @@ impl Query {
 
     pub fn parameters(&self) -> Vec<(&'static str, String)> {
         let parameters = [
-            ("q", Some(self.text.as_str()).filter(|text| !text.is_empty())),
+            (
+                "q",
+                Some(self.text.as_str()).filter(|text| !text.is_empty()),
+            ),
             ("protection", self.cover.map(Cover::slug)),
-            ("sort", (self.column != Column::default()).then(|| self.column.slug())),
+            (
+                "sort",
+                (self.column != Column::default()).then(|| self.column.slug()),
+            ),
             ("order", self.is_reversed.then_some("reversed")),
         ];
-        parameters.into_iter().filter_map(|(name, value)| Some((name, value?.into()))).collect()
+        parameters
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?.into())))
+            .collect()
     }
 }
 
@@ -123,16 +128,31 @@ pub struct Pipelines {
 
 impl Pipelines {
     /// Also gives what the figures lack.
-    pub(crate) fn new(store: &Store, projects: &[ProjectId], query: &Query, service_now: Time) -> (Self, Vec<Wish>) {
-        let (mut pipelines, mut option_wishes, mut loss_wishes) = (Self::default(), Vec::new(), Vec::new());
+    pub(crate) fn new(
+        store: &Store,
+        projects: &[ProjectId],
+        query: &Query,
+        service_now: Time,
+    ) -> (Self, Vec<Wish>) {
+        let (mut pipelines, mut option_wishes, mut loss_wishes) =
+            (Self::default(), Vec::new(), Vec::new());
         let words = text::fold(&query.text);
-        let batch = store.jobs().by_family().filter(|job| job.summary.kind != Some(Kind::Streaming));
+        let batch = store
+            .jobs()
+            .by_family()
+            .filter(|job| job.summary.kind != Some(Kind::Streaming));
         for (_, family) in &batch.chunk_by(|job| job.family) {
             let jobs: Vec<&Job> = family.collect();
-            let Some(latest) = jobs.last().filter(|job| projects.contains(job.key.project())) else { continue };
+            let Some(latest) = jobs
+                .last()
+                .filter(|job| projects.contains(job.key.project()))
+            else {
+                continue;
+            };
             let loss = Loss::of(&jobs, store, &mut loss_wishes);
             pipelines.total.add(&loss);
-            let is_recurring = jobs.len() > 1 && jobs.iter().any(|job| job.summary.kind == Some(Kind::Batch));
+            let is_recurring =
+                jobs.len() > 1 && jobs.iter().any(|job| job.summary.kind == Some(Kind::Batch));
             let Some(name) = is_recurring.then(|| latest.pipeline_name()).flatten() else {
                 pipelines.outside.add(&loss);
                 continue;
@@ -141,14 +161,25 @@ impl Pipelines {
             pipelines.options_awaited += usize::from(pipeline.protection == Protection::Unread);
             if pipeline.matches(&words) {
                 pipelines.count += 1;
-                pipeline.protection.cover().into_iter().for_each(|cover| pipelines.counts[cover] += 1);
+                pipeline
+                    .protection
+                    .cover()
+                    .into_iter()
+                    .for_each(|cover| pipelines.counts[cover] += 1);
                 pipelines.rows.extend(
-                    query.cover.is_none_or(|cover| pipeline.protection.cover() == Some(cover)).then_some(pipeline),
+                    query
+                        .cover
+                        .is_none_or(|cover| pipeline.protection.cover() == Some(cover))
+                        .then_some(pipeline),
                 );
             }
         }
         pipelines.rows.sort_by_cached_key(|row| {
-            (Reverse(row.figure(query.column)), row.name.clone(), row.latest.project().clone())
+            (
+                Reverse(row.figure(query.column)),
+                row.name.clone(),
+                row.latest.project().clone(),
+            )
         });
         if query.is_reversed {
             pipelines.rows.reverse();
@@ -159,13 +190,31 @@ impl Pipelines {
 }
 
 impl Pipeline {
-    fn new(name: String, jobs: &[&Job], loss: Loss, store: &Store, service_now: Time, wishes: &mut Vec<Wish>) -> Self {
-        let finished: Vec<TimeDelta> =
-            jobs.iter().filter(|job| *job.state() == State::Done).filter_map(|job| job.run_time()).sorted().collect();
+    fn new(
+        name: String,
+        jobs: &[&Job],
+        loss: Loss,
+        store: &Store,
+        service_now: Time,
+        wishes: &mut Vec<Wish>,
+    ) -> Self {
+        let finished: Vec<TimeDelta> = jobs
+            .iter()
+            .filter(|job| *job.state() == State::Done)
+            .filter_map(|job| job.run_time())
+            .sorted()
+            .collect();
         let usual = finished.get(finished.len() / 2).copied();
         let length = |job: &Job| {
-            let end = job.phase().since.filter(|_| *job.state() != State::Running).unwrap_or(service_now);
-            TimeDelta::minutes(job.started().map_or(0, |started| (end - started).num_minutes()))
+            let end = job
+                .phase()
+                .since
+                .filter(|_| *job.state() != State::Running)
+                .unwrap_or(service_now);
+            TimeDelta::minutes(
+                job.started()
+                    .map_or(0, |started| (end - started).num_minutes()),
+            )
         };
         let (protection, judged_by) = Protection::of(jobs, store, wishes);
         let latest = jobs[jobs.len() - 1];
@@ -176,11 +225,16 @@ impl Pipeline {
             run_count: jobs.len(),
             runs: jobs[jobs.len().saturating_sub(RUNS_SHOWN)..]
                 .iter()
-                .map(|job| PastRun { state: job.state().clone(), length: length(job) })
+                .map(|job| PastRun {
+                    state: job.state().clone(),
+                    length: length(job),
+                })
                 .collect(),
             usual,
             loss,
-            warnings: judged_by.map(|job| protection.warnings(job, usual)).unwrap_or_default(),
+            warnings: judged_by
+                .map(|job| protection.warnings(job, usual))
+                .unwrap_or_default(),
             protection,
             launcher: Launcher::of(judged_by.unwrap_or(latest)),
         }
@@ -188,21 +242,28 @@ impl Pipeline {
 
     fn matches(&self, folded_words: &str) -> bool {
         let (project, region) = (self.latest.project().as_str(), self.latest.region());
-        folded_words.split_whitespace().map(|word| word.trim_end_matches([',', '.'])).all(|word| {
-            match word.split_once(':') {
+        folded_words
+            .split_whitespace()
+            .map(|word| word.trim_end_matches([',', '.']))
+            .all(|word| match word.split_once(':') {
                 Some(("project", wanted)) => project == wanted,
                 Some(("region", wanted)) => region.starts_with(wanted),
                 Some(("pipeline", wanted)) => text::fold(&self.name) == wanted,
-                _ => [&*text::fold(&self.name), project, region].iter().any(|text| text.contains(word)),
-            }
-        })
+                _ => [&*text::fold(&self.name), project, region]
+                    .iter()
+                    .any(|text| text.contains(word)),
+            })
     }
 
     fn figure(&self, column: Column) -> (u64, usize) {
         match column {
             Column::Lost => ((self.loss.vcpu_hours * 3600.0) as u64, self.loss.failures),
             Column::Failures => (self.loss.failures as u64, 0),
-            Column::Duration => (self.usual.map_or(0, |usual| usual.num_seconds().unsigned_abs()), 0),
+            Column::Duration => (
+                self.usual
+                    .map_or(0, |usual| usual.num_seconds().unsigned_abs()),
+                0,
+            ),
             Column::Name => (0, 0),
         }
     }
@@ -211,7 +272,10 @@ impl Pipeline {
     pub fn describe_runs(&self) -> String {
         let labels = || self.runs.iter().map(|run| run.state.label().to_lowercase());
         let counts = labels().counts();
-        let outcomes = labels().unique().map(|label| format!("{} {label}", counts[&label])).join(", ");
+        let outcomes = labels()
+            .unique()
+            .map(|label| format!("{} {label}", counts[&label]))
+            .join(", ");
         format!(
             "Last {}: {outcomes}. The latest: {}.",
             text::count(self.runs.len(), "run"),

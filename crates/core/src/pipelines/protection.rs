@@ -55,11 +55,22 @@ pub enum Protection {
 
 impl Protection {
     /// Also gives the run that it goes by. `jobs` has the oldest first.
-    pub(super) fn of<'a>(jobs: &[&'a Job], store: &Store, wishes: &mut Vec<Wish>) -> (Self, Option<&'a Job>) {
+    pub(super) fn of<'a>(
+        jobs: &[&'a Job],
+        store: &Store,
+        wishes: &mut Vec<Wish>,
+    ) -> (Self, Option<&'a Job>) {
         for job in jobs.iter().rev().take(RUNS_TRIED) {
             let Some(details) = job.details() else {
                 wishes.push(Wish::new(Part::Details, &job.key));
-                return (if store.is_awaiting(Part::Details, &job.key) { Self::Unread } else { Self::Unknown }, None);
+                return (
+                    if store.is_awaiting(Part::Details, &job.key) {
+                        Self::Unread
+                    } else {
+                        Self::Unknown
+                    },
+                    None,
+                );
             };
             let protection = match details.option {
                 _ if details.uses_shuffle == Some(false) => Self::NoShuffle,
@@ -91,29 +102,42 @@ impl Protection {
     }
 
     pub(super) fn warnings(self, job: &Job, usual: Option<TimeDelta>) -> Vec<String> {
-        let Self::Pauses(Some(duration)) = self else { return Vec::new() };
+        let Self::Pauses(Some(duration)) = self else {
+            return Vec::new();
+        };
         let too_short = match duration {
             _ if duration < NIGHT => Some("Too short for a night or a weekend"),
             _ if duration < WEEKEND => Some("Too short for a weekend"),
             _ => None,
         };
-        let limit = job.finish_by().zip(job.started()).map(|(limit, started)| (limit.bound, limit.at - started));
-        let cut_short =
-            match (limit.filter(|(_, after)| *after < duration + usual.unwrap_or_default()), job.retention()) {
-                (Some((Bound::Files { bucket, is_certain }, after)), _) => Some(format!(
-                    "The bucket {bucket} {} its files after {}",
-                    if is_certain { "deletes" } else { "may delete" },
-                    text::estimate(after)
-                )),
-                (Some((Bound::WallTime(limit), _)), _) => {
-                    Some(format!("Its run time is limited to {}", text::duration(limit)))
-                }
-                (_, Retention::Deleted(deletion)) if deletion.at.is_none() => {
-                    Some(format!("The bucket {} may delete its files", deletion.bucket))
-                }
-                _ => None,
-            };
-        too_short.map(String::from).into_iter().chain(cut_short).collect()
+        let limit = job
+            .finish_by()
+            .zip(job.started())
+            .map(|(limit, started)| (limit.bound, limit.at - started));
+        let cut_short = match (
+            limit.filter(|(_, after)| *after < duration + usual.unwrap_or_default()),
+            job.retention(),
+        ) {
+            (Some((Bound::Files { bucket, is_certain }, after)), _) => Some(format!(
+                "The bucket {bucket} {} its files after {}",
+                if is_certain { "deletes" } else { "may delete" },
+                text::estimate(after)
+            )),
+            (Some((Bound::WallTime(limit), _)), _) => Some(format!(
+                "Its run time is limited to {}",
+                text::duration(limit)
+            )),
+            (_, Retention::Deleted(deletion)) if deletion.at.is_none() => Some(format!(
+                "The bucket {} may delete its files",
+                deletion.bucket
+            )),
+            _ => None,
+        };
+        too_short
+            .map(String::from)
+            .into_iter()
+            .chain(cut_short)
+            .collect()
     }
 }
 

@@ -20,22 +20,45 @@ use crate::{
 const PROVISIONAL: TimeDelta = TimeDelta::minutes(2);
 
 impl Reader {
-    pub(super) fn absorb(&mut self, read: &Read, body: &str, stamp: Stamp, clock: &Clock) -> Result<Pages, Problem> {
+    pub(super) fn absorb(
+        &mut self,
+        read: &Read,
+        body: &str,
+        stamp: Stamp,
+        clock: &Clock,
+    ) -> Result<Pages, Problem> {
         let store = &mut self.store;
         match read {
-            Read::Refresh(project) => store.absorb_list(project, &wire::parse(body)?, stamp, Source::Refresh),
-            Read::History(project) => store.absorb_list(project, &wire::parse(body)?, stamp, Source::History),
+            Read::Refresh(project) => {
+                store.absorb_list(project, &wire::parse(body)?, stamp, Source::Refresh)
+            }
+            Read::History(project) => {
+                store.absorb_list(project, &wire::parse(body)?, stamp, Source::History)
+            }
             Read::Bucket(name) => {
                 let value = wire::parse::<wire::Bucket>(body)?.into_deletions();
-                store.buckets.entry(name.clone()).or_default().deletions = Some(Dated { value, sent: stamp.sent });
+                store.buckets.entry(name.clone()).or_default().deletions = Some(Dated {
+                    value,
+                    sent: stamp.sent,
+                });
                 Ok(Pages::Done)
             }
-            Read::Job(Part::Cause, key) => self.absorb_evidence(key, &wire::parse(body)?, stamp, clock),
-            Read::Job(Part::Messages, key) => match store.open_job.as_mut().filter(|open| open.key == *key) {
-                Some(open) => open.feed.absorb(&wire::parse(body)?, stamp.sent, clock.to_service(stamp.sent)),
-                None => Ok(Pages::Done),
-            },
-            Read::Job(part, key) => self.absorb_part(*part, key, body, stamp, clock).map(|()| Pages::Done),
+            Read::Job(Part::Cause, key) => {
+                self.absorb_evidence(key, &wire::parse(body)?, stamp, clock)
+            }
+            Read::Job(Part::Messages, key) => {
+                match store.open_job.as_mut().filter(|open| open.key == *key) {
+                    Some(open) => open.feed.absorb(
+                        &wire::parse(body)?,
+                        stamp.sent,
+                        clock.to_service(stamp.sent),
+                    ),
+                    None => Ok(Pages::Done),
+                }
+            }
+            Read::Job(part, key) => self
+                .absorb_part(*part, key, body, stamp, clock)
+                .map(|()| Pages::Done),
         }
     }
 
@@ -58,7 +81,10 @@ impl Reader {
             Part::Stages => {
                 let (reply, is_current) = store.absorb_job(key, body, stamp, clock.now())?;
                 if let Some(job) = store.jobs.find_mut(key).filter(|_| is_current) {
-                    job.facts_mut().of_phase.stages = Some(Dated { value: reply.stages(), sent });
+                    job.facts_mut().of_phase.stages = Some(Dated {
+                        value: reply.stages(),
+                        sent,
+                    });
                 }
             }
             Part::StageSteps => {
@@ -93,7 +119,9 @@ impl Reader {
         stamp: Stamp,
         clock: &Clock,
     ) -> Result<Pages, Problem> {
-        let Some(mut inquiry) = self.inquiries.remove(key) else { return Ok(Pages::Done) };
+        let Some(mut inquiry) = self.inquiries.remove(key) else {
+            return Ok(Pages::Done);
+        };
         for message in page.items::<wire::Message>() {
             match message {
                 Some(message) => inquiry.evidence.add(&message.into()),
@@ -103,11 +131,20 @@ impl Reader {
         let pages = inquiry.cursor.advance(page.next_token())?;
         if pages == Pages::More {
             self.inquiries.insert(key.clone(), inquiry);
-        } else if let Some(job) = self.store.jobs.edit(key).filter(|job| *job.phase() == inquiry.phase) {
-            let is_provisional =
-                inquiry.phase.since.is_some_and(|since| clock.to_service(stamp.sent) - since < PROVISIONAL);
-            job.facts_mut().of_phase.diagnosis =
-                Some(Dated { value: inquiry.evidence.conclude(is_provisional), sent: stamp.sent });
+        } else if let Some(job) = self
+            .store
+            .jobs
+            .edit(key)
+            .filter(|job| *job.phase() == inquiry.phase)
+        {
+            let is_provisional = inquiry
+                .phase
+                .since
+                .is_some_and(|since| clock.to_service(stamp.sent) - since < PROVISIONAL);
+            job.facts_mut().of_phase.diagnosis = Some(Dated {
+                value: inquiry.evidence.conclude(is_provisional),
+                sent: stamp.sent,
+            });
         }
         Ok(pages)
     }
@@ -116,7 +153,10 @@ impl Reader {
     pub(super) fn recover(&mut self, read: &Read, mut problem: Problem) -> Result<Pages, Problem> {
         let store = &mut self.store;
         let project = read.project().and_then(|id| store.projects.get_mut(id));
-        let open_job = store.open_job.as_mut().filter(|open| matches!(read, Read::Job(_, key) if open.key == *key));
+        let open_job = store
+            .open_job
+            .as_mut()
+            .filter(|open| matches!(read, Read::Job(_, key) if open.key == *key));
         match (read, problem.fault, project, open_job) {
             (Read::Refresh(_), _, Some(project), _) => project.refresh_failed(),
             (Read::History(_), _, Some(project), _) => return project.history_failed(problem),
@@ -139,7 +179,9 @@ impl Reader {
                 open.stage_steps = Some(Default::default());
                 return Ok(Pages::Done);
             }
-            (Read::Job(Part::Messages, _), _, _, Some(open)) => return open.feed.cursor.recover_from(problem),
+            (Read::Job(Part::Messages, _), _, _, Some(open)) => {
+                return open.feed.cursor.recover_from(problem);
+            }
             (Read::Job(Part::Cause, key), ..) => {
                 if let Some(inquiry) = self.inquiries.get_mut(key) {
                     return inquiry.cursor.recover_from(problem);
@@ -155,8 +197,12 @@ impl Reader {
         let store = &mut self.store;
         match read {
             Read::Bucket(name) => {
-                let jobs: Vec<JobKey> =
-                    store.buckets.get(name).into_iter().flat_map(|bucket| bucket.jobs.iter().cloned()).collect();
+                let jobs: Vec<JobKey> = store
+                    .buckets
+                    .get(name)
+                    .into_iter()
+                    .flat_map(|bucket| bucket.jobs.iter().cloned())
+                    .collect();
                 jobs.iter().for_each(|job| store.judge_retention(job));
             }
             Read::Refresh(id) | Read::History(id) => {
@@ -180,7 +226,11 @@ impl Store {
         source: Source,
     ) -> Result<Pages, Problem> {
         // A project that was dropped and added again starts afresh.
-        if self.projects.get(id).is_none_or(|project| stamp.sent < project.added) {
+        if self
+            .projects
+            .get(id)
+            .is_none_or(|project| stamp.sent < project.added)
+        {
             return Ok(Pages::Done);
         }
         let mut facts = PageFacts {
@@ -193,41 +243,56 @@ impl Store {
             match row.and_then(|row| Some((row.key(id)?, row))) {
                 Some((key, row)) => {
                     if rows.is_empty() && id.as_str().bytes().all(|byte| byte.is_ascii_digit()) {
-                        let named =
-                            row.project_id.as_ref().and_then(|named| named.parse().ok()).filter(|named| named != id);
-                        self.project_ids.extend(named.map(|named| (id.clone(), named)));
+                        let named = row
+                            .project_id
+                            .as_ref()
+                            .and_then(|named| named.parse().ok())
+                            .filter(|named| named != id);
+                        self.project_ids
+                            .extend(named.map(|named| (id.clone(), named)));
                     }
                     rows.push((key, row.summary()));
                 }
                 None => facts.unreadable += 1,
             }
         }
-        self.paused_order.learn_from(rows.iter().map(|(_, summary)| &summary.phase));
+        self.paused_order
+            .learn_from(rows.iter().map(|(_, summary)| &summary.phase));
 
-        let (live, ended): (Vec<_>, Vec<_>) = rows.into_iter().partition(|(_, summary)| summary.phase.state.is_live());
+        let (live, ended): (Vec<_>, Vec<_>) = rows
+            .into_iter()
+            .partition(|(_, summary)| summary.phase.state.is_live());
         let ends = || ended.iter().filter_map(|(_, summary)| summary.phase.since);
         (facts.newest_end, facts.last_end) = (ends().max(), ends().next_back());
         for (key, summary) in live {
-            self.jobs.absorb(key, summary, stamp, source, &mut self.notes);
+            self.jobs
+                .absorb(key, summary, stamp, source, &mut self.notes);
         }
         let paused = self.cut.map(|_| self.paused_families()).unwrap_or_default();
         for (key, summary) in ended {
-            let may_be_relaunch =
-                || paused.get(&Family::of(&key, &summary.name)).is_some_and(|first| summary.created > *first);
+            let may_be_relaunch = || {
+                paused
+                    .get(&Family::of(&key, &summary.name))
+                    .is_some_and(|first| summary.created > *first)
+            };
             let is_covered = match self.coverage {
                 Coverage::AllJobs => true,
                 Coverage::PausedJobsAndRelaunches => summary.phase.state == State::Done,
                 Coverage::PausedJobs => false,
             };
             if self.jobs.id(&key).is_some()
-                || (is_covered && (self.cut.is_none() || summary.phase.since > self.cut || may_be_relaunch()))
+                || (is_covered
+                    && (self.cut.is_none() || summary.phase.since > self.cut || may_be_relaunch()))
             {
-                self.jobs.absorb(key, summary, stamp, source, &mut self.notes);
+                self.jobs
+                    .absorb(key, summary, stamp, source, &mut self.notes);
             }
         }
         self.keep_within_cap();
 
-        let Some(project) = self.projects.get_mut(id) else { return Ok(Pages::Done) };
+        let Some(project) = self.projects.get_mut(id) else {
+            return Ok(Pages::Done);
+        };
         match source {
             Source::History => project.absorb_history(facts, stamp, &mut self.jobs),
             _ => project.absorb_refresh(facts, stamp, self.paused_order, &mut self.jobs),
@@ -235,30 +300,63 @@ impl Store {
     }
 
     /// Also tells whether the reply is of the job's present phase. A later read may have overtaken it.
-    fn absorb_job(&mut self, key: &JobKey, body: &str, stamp: Stamp, now: Time) -> Result<(wire::Job, bool), Problem> {
+    fn absorb_job(
+        &mut self,
+        key: &JobKey,
+        body: &str,
+        stamp: Stamp,
+        now: Time,
+    ) -> Result<(wire::Job, bool), Problem> {
         let (row, reply): (wire::Row, wire::Job) = (wire::parse(body)?, wire::parse(body)?);
         if !row.is(key) {
             return Err(Fault::Unreadable.into());
         }
         let phase_before = self.find(key).map(|job| job.phase().clone());
-        let is_current = self.jobs.absorb(key.clone(), row.summary(), stamp, Source::Direct, &mut self.notes);
-        let Some(job) = self.jobs.find_mut(key) else { return Ok((reply, false)) };
-        if !is_current && job.phase_facts().is_some_and(|facts| facts.contradicted_since.is_some()) {
+        let is_current = self.jobs.absorb(
+            key.clone(),
+            row.summary(),
+            stamp,
+            Source::Direct,
+            &mut self.notes,
+        );
+        let Some(job) = self.jobs.find_mut(key) else {
+            return Ok((reply, false));
+        };
+        if !is_current
+            && job
+                .phase_facts()
+                .is_some_and(|facts| facts.contradicted_since.is_some())
+        {
             return Err(Fault::Unavailable.into());
         }
-        if let Some(open) =
-            self.open_job.as_mut().filter(|open| open.key == *key && phase_before.as_ref() != Some(job.phase()))
+        if let Some(open) = self
+            .open_job
+            .as_mut()
+            .filter(|open| open.key == *key && phase_before.as_ref() != Some(job.phase()))
         {
             open.phase_seen = stamp.sent;
         }
         let mut has_changed = reply.pausable.is_some() && self.notes.saw_pausable_field();
         let facts = &mut job.facts_mut().of_phase;
-        if is_current && facts.status.as_ref().is_none_or(|status| status.sent <= stamp.sent) {
-            let status = Status { answered: now, requested: reply.requested(), pausable: reply.pausable };
+        if is_current
+            && facts
+                .status
+                .as_ref()
+                .is_none_or(|status| status.sent <= stamp.sent)
+        {
+            let status = Status {
+                answered: now,
+                requested: reply.requested(),
+                pausable: reply.pausable,
+            };
             has_changed |= facts.status.as_ref().is_none_or(|known| {
-                (&known.value.requested, known.value.pausable) != (&status.requested, status.pausable)
+                (&known.value.requested, known.value.pausable)
+                    != (&status.requested, status.pausable)
             });
-            facts.status = Some(Dated { value: status, sent: stamp.sent });
+            facts.status = Some(Dated {
+                value: status,
+                sent: stamp.sent,
+            });
         }
         if has_changed {
             self.jobs.touch();
@@ -267,12 +365,21 @@ impl Store {
     }
 
     fn absorb_details(&mut self, key: &JobKey, reply: wire::Job, is_full_view: bool, sent: Time) {
-        let Some(job) = self.jobs.edit(key) else { return };
+        let Some(job) = self.jobs.edit(key) else {
+            return;
+        };
         let details = reply.into_details(is_full_view && *job.state() != State::Queued);
         for directory in &details.directories {
-            self.buckets.entry(directory.bucket.clone()).or_default().jobs.insert(key.clone());
+            self.buckets
+                .entry(directory.bucket.clone())
+                .or_default()
+                .jobs
+                .insert(key.clone());
         }
-        job.facts_mut().details = Some(Dated { value: details, sent });
+        job.facts_mut().details = Some(Dated {
+            value: details,
+            sent,
+        });
         self.judge_retention(key);
     }
 }

@@ -19,7 +19,8 @@ const FORGET_AFTER: TimeDelta = TimeDelta::hours(1);
 /// How long to wait after this many failures in a row: doubling, with jitter.
 pub fn delay_after(failures: u32, problem: &Problem, rng: &mut Rng) -> TimeDelta {
     let ceiling = 1000 * (1_i64 << failures.min(8)).min(MAX_DELAY_SECONDS);
-    TimeDelta::milliseconds(rng.i64(ceiling / 2..=ceiling)).max(problem.retry_after.unwrap_or_default())
+    TimeDelta::milliseconds(rng.i64(ceiling / 2..=ceiling))
+        .max(problem.retry_after.unwrap_or_default())
 }
 
 #[derive(Debug)]
@@ -31,7 +32,13 @@ pub struct Setback {
 
 impl Setback {
     fn is_hopeless(&self) -> bool {
-        !self.problem.is_passing() || self.failures >= if self.problem.fault == Fault::TimedOut { 2 } else { 3 }
+        !self.problem.is_passing()
+            || self.failures
+                >= if self.problem.fault == Fault::TimedOut {
+                    2
+                } else {
+                    3
+                }
     }
 }
 
@@ -53,24 +60,37 @@ impl Backoff {
 
     /// The read has failed too often to be waited for. A command that reads once gives it up.
     pub fn is_hopeless(&self, read: &Read) -> bool {
-        self.setback(read).into_iter().chain(self.over_quota(read.service())).any(Setback::is_hopeless)
+        self.setback(read)
+            .into_iter()
+            .chain(self.over_quota(read.service()))
+            .any(Setback::is_hopeless)
     }
 
     /// After a 429 there is a wait, and then one read tries alone.
     pub fn admits(&self, service: Service, in_flight: usize, clock: &Clock) -> bool {
-        self.over_quota(service).is_none_or(|setback| clock.has_reached(setback.retry_at) && in_flight == 0)
+        self.over_quota(service)
+            .is_none_or(|setback| clock.has_reached(setback.retry_at) && in_flight == 0)
     }
 
     pub fn record(&mut self, read: Read, result: Result<Pages, Problem>, now: Time, rng: &mut Rng) {
         let over_quota = &mut self.over_quota[read.service()];
         // Replies to reads that were already in flight when the wait began neither end nor lengthen it.
-        let is_waiting = over_quota.as_ref().is_some_and(|setback| now < setback.retry_at);
+        let is_waiting = over_quota
+            .as_ref()
+            .is_some_and(|setback| now < setback.retry_at);
         let mut after = |earlier: Option<&Setback>, problem: &Problem| {
             let failures = earlier.map_or(1, |setback| setback.failures + 1);
-            Setback { problem: problem.clone(), failures, retry_at: now + delay_after(failures, problem, rng) }
+            Setback {
+                problem: problem.clone(),
+                failures,
+                retry_at: now + delay_after(failures, problem, rng),
+            }
         };
         if !is_waiting {
-            let refusal = result.as_ref().err().filter(|problem| problem.fault == Fault::Quota);
+            let refusal = result
+                .as_ref()
+                .err()
+                .filter(|problem| problem.fault == Fault::Quota);
             *over_quota = refusal.map(|problem| after(over_quota.as_ref(), problem));
         }
         match result {
@@ -86,17 +106,24 @@ impl Backoff {
     /// After a failure that led back to the first page, only reaching the last one shows that it is over.
     fn has_begun_again(&self, read: &Read) -> bool {
         let fault = self.setback(read).map(|setback| setback.problem.fault);
-        matches!(read, Read::Refresh(_)) || matches!(fault, Some(Fault::EndlessPages | Fault::Rejected))
+        matches!(read, Read::Refresh(_))
+            || matches!(fault, Some(Fault::EndlessPages | Fault::Rejected))
     }
 
     pub fn forget_old(&mut self, now: Time) {
-        self.setbacks.retain(|_, setback| now - setback.retry_at < FORGET_AFTER);
+        self.setbacks
+            .retain(|_, setback| now - setback.retry_at < FORGET_AFTER);
     }
 
     /// Lets failed reads go again at once. Unless `even_if_told_to_wait`, a `Retry-After` still holds.
     pub fn hurry(&mut self, now: Time, even_if_told_to_wait: bool) {
-        let setbacks = self.setbacks.values_mut().chain(self.over_quota.values_mut().flatten());
-        for setback in setbacks.filter(|setback| even_if_told_to_wait || setback.problem.retry_after.is_none()) {
+        let setbacks = self
+            .setbacks
+            .values_mut()
+            .chain(self.over_quota.values_mut().flatten());
+        for setback in
+            setbacks.filter(|setback| even_if_told_to_wait || setback.problem.retry_after.is_none())
+        {
             setback.retry_at = now;
         }
     }

@@ -20,7 +20,10 @@ pub struct Cursor {
 
 impl Default for Cursor {
     fn default() -> Self {
-        Self { tokens: Vec::new(), page_size: FULL_PAGE }
+        Self {
+            tokens: Vec::new(),
+            page_size: FULL_PAGE,
+        }
     }
 }
 
@@ -32,7 +35,9 @@ impl Cursor {
     /// After the last page, or if the pages loop, the cursor is back at the start.
     pub fn advance(&mut self, next: Option<&str>) -> Result<Pages, Problem> {
         let mut tokens = std::mem::take(&mut self.tokens);
-        let Some(next) = next else { return Ok(Pages::Done) };
+        let Some(next) = next else {
+            return Ok(Pages::Done);
+        };
         if tokens.len() >= MAX_PAGES || tokens.iter().any(|earlier| earlier == next) {
             return Err(Fault::EndlessPages.into());
         }

@@ -32,13 +32,24 @@ pub struct OpenJob {
 
 impl OpenJob {
     pub(super) fn new(key: JobKey) -> Self {
-        Self { key, feed: Feed::default(), stage_steps: None, phase_seen: Time::default() }
+        Self {
+            key,
+            feed: Feed::default(),
+            stage_steps: None,
+            phase_seen: Time::default(),
+        }
     }
 
     /// The transforms that run in the stage, or failing that the service's name for it.
     pub fn stage_name(&self, stage: Stage) -> String {
-        let steps = self.stage_steps.as_ref().and_then(|steps| steps.get(&stage.number));
-        steps.filter(|steps| !steps.is_empty()).cloned().unwrap_or_else(|| format!("F{}", stage.number))
+        let steps = self
+            .stage_steps
+            .as_ref()
+            .and_then(|steps| steps.get(&stage.number));
+        steps
+            .filter(|steps| !steps.is_empty())
+            .cloned()
+            .unwrap_or_else(|| format!("F{}", stage.number))
     }
 }
 
@@ -71,7 +82,12 @@ impl Feed {
 
     /// The first `limit` lines of at least this importance that hold every word, newest first, and how many
     /// messages match in all.
-    pub fn search(&self, least: Importance, words: &str, limit: usize) -> (Vec<FoldedMessage>, usize) {
+    pub fn search(
+        &self,
+        least: Importance,
+        words: &str,
+        limit: usize,
+    ) -> (Vec<FoldedMessage>, usize) {
         let words = text::fold(words);
         let has_words = |text: &str| {
             words.trim().is_empty() || {
@@ -79,33 +95,54 @@ impl Feed {
                 words.split_whitespace().all(|word| text.contains(word))
             }
         };
-        let (mut lines, mut places, mut total) = (Vec::<FoldedMessage>::new(), HashMap::<u64, usize>::new(), 0);
-        for (message, id) in
-            self.messages.iter().rev().filter(|(message, _)| message.importance >= least && has_words(&message.text))
+        let (mut lines, mut places, mut total) =
+            (Vec::<FoldedMessage>::new(), HashMap::<u64, usize>::new(), 0);
+        for (message, id) in self
+            .messages
+            .iter()
+            .rev()
+            .filter(|(message, _)| message.importance >= least && has_words(&message.text))
         {
             total += 1;
             if let Some(place) = places.get(id) {
                 lines[*place].count += 1;
             } else if lines.len() < limit {
                 places.insert(*id, lines.len());
-                lines.push(FoldedMessage { id: *id, message: message.clone(), count: 1 });
+                lines.push(FoldedMessage {
+                    id: *id,
+                    message: message.clone(),
+                    count: 1,
+                });
             }
         }
         (lines, total)
     }
 
     pub(super) fn call(&self, job: &JobKey) -> Call {
-        Call::messages(job, Importance::Debug, self.since, self.cursor.page_size, self.cursor.token())
+        Call::messages(
+            job,
+            Importance::Debug,
+            self.since,
+            self.cursor.page_size,
+            self.cursor.token(),
+        )
     }
 
-    pub(super) fn absorb(&mut self, page: &wire::Page, sent: Time, service_sent: Time) -> Result<Pages, Problem> {
+    pub(super) fn absorb(
+        &mut self,
+        page: &wire::Page,
+        sent: Time,
+        service_sent: Time,
+    ) -> Result<Pages, Problem> {
         let mut unreadable = 0;
         for message in page.items::<wire::Message>() {
             match message.map(Message::from) {
                 Some(message) if self.seen.insert(message.fingerprint) => {
-                    let line =
-                        BuildHasherDefault::<DefaultHasher>::default().hash_one((message.importance, message.line()));
-                    let place = self.messages.partition_point(|(earlier, _)| earlier.time <= message.time);
+                    let line = BuildHasherDefault::<DefaultHasher>::default()
+                        .hash_one((message.importance, message.line()));
+                    let place = self
+                        .messages
+                        .partition_point(|(earlier, _)| earlier.time <= message.time);
                     self.messages.insert(place, (message, line));
                 }
                 Some(_) => {}
@@ -113,15 +150,21 @@ impl Feed {
             }
         }
         self.unreadable = self.unreadable.max(unreadable);
-        for (oldest, _) in self.messages.drain(..self.messages.len().saturating_sub(MAX_MESSAGES)) {
+        for (oldest, _) in self
+            .messages
+            .drain(..self.messages.len().saturating_sub(MAX_MESSAGES))
+        {
             self.seen.remove(&oldest.fingerprint);
             self.dropped += 1;
         }
         let pages = self.cursor.advance(page.next_token())?;
         if pages == Pages::Done {
             self.read_at = Some(sent);
-            self.since =
-                self.messages.back().and_then(|(last, _)| last.time).map(|last| last.min(service_sent - OVERLAP));
+            self.since = self
+                .messages
+                .back()
+                .and_then(|(last, _)| last.time)
+                .map(|last| last.min(service_sent - OVERLAP));
         }
         Ok(pages)
     }

@@ -47,9 +47,13 @@ impl fmt::Display for Place {
 impl Store {
     pub(crate) fn freshness(&self, projects: &[ProjectId], pace: Pace, now: Time) -> Freshness {
         let projects = || projects.iter().filter_map(|id| self.projects.get(id));
-        let age = projects().filter_map(Project::refreshed_at).min().map(|oldest| now - oldest);
+        let age = projects()
+            .filter_map(Project::refreshed_at)
+            .min()
+            .map(|oldest| now - oldest);
         let is_failing = |project: &&Project| self.list_problem(&project.id).is_some();
-        let (read, unread): (Vec<_>, Vec<_>) = projects().partition(|project| project.refreshed_at().is_some());
+        let (read, unread): (Vec<_>, Vec<_>) =
+            projects().partition(|project| project.refreshed_at().is_some());
         Freshness {
             age,
             is_stale: age.is_some_and(|age| is_too_old(age, pace)) || read.iter().any(is_failing),
@@ -60,7 +64,8 @@ impl Store {
                 .collect(),
             is_reading_history: read.iter().any(|project| project.owes_history()),
             has_all_paused: projects().all(|project| self.has_all_paused_of(&project.id)),
-            has_all_jobs: !self.is_cut() && projects().all(|project| self.has_all_jobs_of(&project.id)),
+            has_all_jobs: !self.is_cut()
+                && projects().all(|project| self.has_all_jobs_of(&project.id)),
         }
     }
 
@@ -70,21 +75,29 @@ impl Store {
         let is_unheard = || {
             self.list_problem(project).is_some()
                 || (job.is_in_doubt() && self.problem(Part::Status, &job.key).is_some())
-                || self.projects.get(project).is_some_and(|project| project.missed_in_last_refresh(job.key.region()))
+                || self
+                    .projects
+                    .get(project)
+                    .is_some_and(|project| project.missed_in_last_refresh(job.key.region()))
         };
         // While the list fails, reads of the job itself may keep it current.
         let is_followed = job.was_read_since(now - TimeDelta::seconds(2));
-        (job.state().is_live() && (is_too_old(age, pace) || (!is_followed && is_unheard()))).then_some(age)
+        (job.state().is_live() && (is_too_old(age, pace) || (!is_followed && is_unheard())))
+            .then_some(age)
     }
 
     /// Whether every live job has been listed, other than paused ones that may sort further down.
     pub fn has_refreshed(&self, project: &ProjectId) -> bool {
-        self.projects.get(project).is_some_and(|project| project.refreshed_at().is_some())
+        self.projects
+            .get(project)
+            .is_some_and(|project| project.refreshed_at().is_some())
     }
 
     pub fn has_all_paused_of(&self, id: &ProjectId) -> bool {
-        let audit_keeps_failing =
-            self.backoff.setback(&Read::History(id.clone())).is_some_and(|setback| setback.failures > 3);
+        let audit_keeps_failing = self
+            .backoff
+            .setback(&Read::History(id.clone()))
+            .is_some_and(|setback| setback.failures > 3);
         self.projects.get(id).is_some_and(|project| {
             project.refreshed_at().is_some()
                 && project.failed_regions().is_empty()
@@ -95,11 +108,19 @@ impl Store {
     }
 
     pub fn has_all_jobs_of(&self, id: &ProjectId) -> bool {
-        self.has_all_paused_of(id) && self.projects.get(id).is_some_and(|project| !project.owes_history())
+        self.has_all_paused_of(id)
+            && self
+                .projects
+                .get(id)
+                .is_some_and(|project| !project.owes_history())
     }
 
     pub fn failed_regions(&self, project: &ProjectId) -> Vec<&str> {
-        self.projects.get(project).into_iter().flat_map(Project::failed_regions).collect()
+        self.projects
+            .get(project)
+            .into_iter()
+            .flat_map(Project::failed_regions)
+            .collect()
     }
 
     /// How many of the project's jobs came in a form that could not be read.
@@ -114,12 +135,17 @@ impl Store {
 
     /// Since when a job could have paused unseen in this project.
     pub(crate) fn unread_since(&self, project: &ProjectId) -> Option<Time> {
-        self.projects.get(project).map(|project| project.last_complete_read.unwrap_or(project.added))
+        self.projects
+            .get(project)
+            .map(|project| project.last_complete_read.unwrap_or(project.added))
     }
 
     /// The regions of an unread project that are to blame, or else the project as a whole.
     pub(crate) fn unread_places(&self, project: &ProjectId) -> Vec<Place> {
-        let place = |region: Option<&str>| Place { project: project.clone(), region: region.map(String::from) };
+        let place = |region: Option<&str>| Place {
+            project: project.clone(),
+            region: region.map(String::from),
+        };
         match self.failed_regions(project).as_slice() {
             regions @ [_, ..] if self.list_problem(project).is_none() => {
                 regions.iter().map(|region| place(Some(region))).collect()
@@ -130,5 +156,6 @@ impl Store {
 }
 
 fn is_too_old(age: TimeDelta, pace: Pace) -> bool {
-    pace.refresh_interval().is_some_and(|interval| age > interval + GRACE)
+    pace.refresh_interval()
+        .is_some_and(|interval| age > interval + GRACE)
 }

@@ -90,16 +90,25 @@ impl Jobs {
     /// The jobs of the same family that were created after this one, oldest first.
     pub fn later_in_family(&self, job: &Job) -> impl Iterator<Item = &Job> {
         let (family, created) = (job.family, job.summary.created);
-        let rest =
-            self.families.range((family, created, JobId::null())..).take_while(move |(other, ..)| *other == family);
-        rest.filter(move |(_, other, _)| *other > created).map(|(.., id)| &self.slots[*id])
+        let rest = self
+            .families
+            .range((family, created, JobId::null())..)
+            .take_while(move |(other, ..)| *other == family);
+        rest.filter(move |(_, other, _)| *other > created)
+            .map(|(.., id)| &self.slots[*id])
     }
 
     /// The few other jobs of the same family that were created nearest to this one.
     pub fn near_in_family<'a>(&'a self, job: &'a Job) -> impl Iterator<Item = &'a Job> {
         let place = (job.family, job.summary.created, JobId::null());
-        let near = self.families.range(..place).rev().take(4).chain(self.families.range(place..).take(5));
-        near.map(|(.., id)| &self.slots[*id]).filter(|other| other.family == job.family && other.key != job.key)
+        let near = self
+            .families
+            .range(..place)
+            .rev()
+            .take(4)
+            .chain(self.families.range(place..).take(5));
+        near.map(|(.., id)| &self.slots[*id])
+            .filter(|other| other.family == job.family && other.key != job.key)
     }
 
     /// Changes whenever a list of the jobs might come out differently.
@@ -134,7 +143,8 @@ impl Jobs {
         let id = self.id(key)?;
         self.revision += 1;
         // Only a paused job's place depends on its facts.
-        self.moved.extend((*self.slots[id].state() == State::Paused).then_some(id));
+        self.moved
+            .extend((*self.slots[id].state() == State::Paused).then_some(id));
         self.slots.get_mut(id)
     }
 
@@ -149,7 +159,12 @@ impl Jobs {
     ) -> bool {
         let id = self.id(&key).unwrap_or_else(|| {
             notes.saw_phase(&key, None, &summary.phase, stamp.sent);
-            let id = self.slots.insert(Job::new(key.clone(), summary.clone(), stamp.sent, stamp.request));
+            let id = self.slots.insert(Job::new(
+                key.clone(),
+                summary.clone(),
+                stamp.sent,
+                stamp.request,
+            ));
             self.ids.insert(key, id);
             self.index(id);
             id
@@ -168,7 +183,8 @@ impl Jobs {
             let facts = &mut job.facts_mut().of_phase;
             facts.is_in_doubt = is_live;
             if source != Source::Direct
-                || stamp.sent - *facts.contradicted_since.get_or_insert(stamp.sent) < CONTRADICTION_ENDS
+                || stamp.sent - *facts.contradicted_since.get_or_insert(stamp.sent)
+                    < CONTRADICTION_ENDS
             {
                 return false;
             }
@@ -180,7 +196,12 @@ impl Jobs {
         job.read_by = stamp.request;
         if summary != job.summary {
             if summary.phase != *job.phase() {
-                notes.saw_phase(&job.key, Some((job.phase(), last_seen)), &summary.phase, stamp.sent);
+                notes.saw_phase(
+                    &job.key,
+                    Some((job.phase(), last_seen)),
+                    &summary.phase,
+                    stamp.sent,
+                );
                 leave_phase(job, &summary.phase.state);
             }
             self.unindex(id);
@@ -194,7 +215,8 @@ impl Jobs {
         let job = &self.slots[id];
         self.families.insert((job.family, job.summary.created, id));
         self.live.extend(job.state().is_live().then_some(id));
-        self.failed.extend((*job.state() == State::Failed).then_some((job.phase().since, id)));
+        self.failed
+            .extend((*job.state() == State::Failed).then_some((job.phase().since, id)));
         self.moved.push(id);
         self.revision += 1;
     }
@@ -207,7 +229,11 @@ impl Jobs {
     }
 
     pub(super) fn remove_where(&mut self, is_gone: impl Fn(&Job) -> bool) {
-        let gone: Vec<JobId> = self.iter().filter(|(_, job)| is_gone(job)).map(|(id, _)| id).collect();
+        let gone: Vec<JobId> = self
+            .iter()
+            .filter(|(_, job)| is_gone(job))
+            .map(|(id, _)| id)
+            .collect();
         for id in gone {
             self.unindex(id);
             self.slots.remove(id).map(|job| self.ids.remove(&job.key));
@@ -223,10 +249,18 @@ fn leave_phase(job: &mut Job, next: &State) {
     }
     let state = job.state().clone();
     let facts = job.facts_mut();
-    let diagnosis = facts.of_phase.diagnosis.take().map(|diagnosis| diagnosis.value);
+    let diagnosis = facts
+        .of_phase
+        .diagnosis
+        .take()
+        .map(|diagnosis| diagnosis.value);
     let ends_pausing = state == State::Pausing && matches!(next, State::Paused | State::Failed);
-    let cause_while_pausing = diagnosis.filter(|diagnosis| ends_pausing && diagnosis.failure().is_some());
-    facts.of_phase = PhaseFacts { cause_while_pausing, ..PhaseFacts::default() };
+    let cause_while_pausing =
+        diagnosis.filter(|diagnosis| ends_pausing && diagnosis.failure().is_some());
+    facts.of_phase = PhaseFacts {
+        cause_while_pausing,
+        ..PhaseFacts::default()
+    };
     // A job that has not started may not have its environment yet. After that, its options never change.
     if state.is_starting() {
         facts.details = None;

@@ -46,7 +46,8 @@ struct Budget(VecDeque<Time>);
 
 impl Budget {
     fn has_room(&mut self, limit: usize, clock: &Clock) -> bool {
-        self.0.drain(..self.0.partition_point(|sent| *sent + MINUTE <= clock.now()));
+        self.0
+            .drain(..self.0.partition_point(|sent| *sent + MINUTE <= clock.now()));
         self.0.len() < limit || clock.has_reached(self.0[0] + MINUTE)
     }
 }
@@ -61,7 +62,10 @@ pub(super) struct Lanes {
 impl Lanes {
     pub fn fill(&mut self, lane: Lane, reads: Vec<Read>, now: Time) {
         let queue = &mut self.queues[lane];
-        queue.waiting_since = queue.waiting_since.or(Some(now)).filter(|_| !reads.is_empty());
+        queue.waiting_since = queue
+            .waiting_since
+            .or(Some(now))
+            .filter(|_| !reads.is_empty());
         queue.reads = reads.into();
     }
 
@@ -76,10 +80,21 @@ impl Lanes {
     }
 
     /// The most urgent read that `may_send` accepts.
-    pub fn next(&mut self, clock: &Clock, may_send: impl Fn(Lane, &Read) -> bool) -> Option<(Lane, Read)> {
+    pub fn next(
+        &mut self,
+        clock: &Clock,
+        may_send: impl Fn(Lane, &Read) -> bool,
+    ) -> Option<(Lane, Read)> {
         let now = clock.now();
         let mut order: Vec<(Option<Time>, Lane)> = (self.queues.iter())
-            .map(|(lane, queue)| (queue.waiting_since.filter(|since| now - *since >= lane.patience()), lane))
+            .map(|(lane, queue)| {
+                (
+                    queue
+                        .waiting_since
+                        .filter(|since| now - *since >= lane.patience()),
+                    lane,
+                )
+            })
             .collect();
         order.sort_by_key(|(starved_since, lane)| (starved_since.is_none(), *starved_since, *lane));
         for (_, lane) in order {
@@ -88,7 +103,13 @@ impl Lanes {
                 || queue.reads.is_empty()
                 || (self.all.has_room(READS_PER_MINUTE * 4 / 5, clock)
                     && (lane != Lane::Bulk || self.bulk.has_room(READS_PER_MINUTE / 4, clock)));
-            let Some(place) = queue.reads.iter().position(|read| has_budget && may_send(lane, read)) else { continue };
+            let Some(place) = queue
+                .reads
+                .iter()
+                .position(|read| has_budget && may_send(lane, read))
+            else {
+                continue;
+            };
             let read = queue.reads.remove(place)?;
             queue.waiting_since = (!queue.reads.is_empty()).then_some(now);
             return Some((lane, read));

@@ -53,27 +53,40 @@ impl Notes {
     /// The last pause that was seen before this phase.
     pub fn pause_before(&self, job: &JobKey, phase: &Phase) -> Option<Time> {
         let note = self.get(job)?;
-        if note.latest_pause == phase.since { note.earlier_pause } else { note.latest_pause }
+        if note.latest_pause == phase.since {
+            note.earlier_pause
+        } else {
+            note.latest_pause
+        }
     }
 
     /// Tells whether that is news.
     pub fn saw_pausable_field(&mut self) -> bool {
         let is_news = !std::mem::replace(&mut self.service_sends_pausable, true);
-        self.writes.extend(is_news.then(|| Write::store(SERVICE_SENDS_PAUSABLE, &true)));
+        self.writes
+            .extend(is_news.then(|| Write::store(SERVICE_SENDS_PAUSABLE, &true)));
         is_news
     }
 
     /// `before` is the phase that the job was in, and when it was last seen so.
-    pub fn saw_phase(&mut self, job: &JobKey, before: Option<(&Phase, Time)>, phase: &Phase, now: Time) {
-        let was_pausing =
-            before.is_some_and(|(before, seen)| before.state == State::Pausing && now - seen <= UNBROKEN_WATCH);
+    pub fn saw_phase(
+        &mut self,
+        job: &JobKey,
+        before: Option<(&Phase, Time)>,
+        phase: &Phase,
+        now: Time,
+    ) {
+        let was_pausing = before.is_some_and(|(before, seen)| {
+            before.state == State::Pausing && now - seen <= UNBROKEN_WATCH
+        });
         match phase.state {
             State::Running if was_pausing => self.edit(job, now, |note| note.pause_failed = true),
             State::Pausing => self.edit(job, now, |note| note.pause_failed = false),
             State::Paused => self.edit(job, now, |note| {
                 note.pause_failed = false;
                 if phase.since > note.latest_pause {
-                    (note.earlier_pause, note.latest_pause, note.alerted) = (note.latest_pause, phase.since, 0);
+                    (note.earlier_pause, note.latest_pause, note.alerted) =
+                        (note.latest_pause, phase.since, 0);
                 }
             }),
             // Its note stays, to keep errors from before a pause out of its cause.
@@ -95,18 +108,27 @@ impl Notes {
     }
 
     fn forget(&mut self, job: &JobKey) {
-        self.writes.extend(self.by_job.remove(job).map(|_| Write::delete(format!("job:{job}"))));
+        self.writes.extend(
+            self.by_job
+                .remove(job)
+                .map(|_| Write::delete(format!("job:{job}"))),
+        );
     }
 
     pub fn forget_old(&mut self, now: Time) {
-        let old = self.by_job.extract_if(|_, note| note.written.is_none_or(|written| now - written > KEEP));
-        self.writes.extend(old.map(|(job, _)| Write::delete(format!("job:{job}"))));
+        let old = self
+            .by_job
+            .extract_if(|_, note| note.written.is_none_or(|written| now - written > KEEP));
+        self.writes
+            .extend(old.map(|(job, _)| Write::delete(format!("job:{job}"))));
     }
 
     pub fn restore(&mut self, key: &str, record: &str) {
-        self.service_sends_pausable |= key == SERVICE_SENDS_PAUSABLE && record::open(record) == Some(true);
+        self.service_sends_pausable |=
+            key == SERVICE_SENDS_PAUSABLE && record::open(record) == Some(true);
         let job = key.strip_prefix("job:").and_then(|job| job.parse().ok());
-        self.by_job.extend(job.and_then(|job| Some((job, record::open(record)?))));
+        self.by_job
+            .extend(job.and_then(|job| Some((job, record::open(record)?))));
     }
 
     pub fn take_writes(&mut self) -> Vec<Write> {

@@ -14,11 +14,20 @@ pub struct Connections {
 
 impl Connections {
     /// A browser opens six connections to a host that speaks HTTP/1.1.
-    pub const HTTP1: Self = Self { total: 6, updates: 6 };
+    pub const HTTP1: Self = Self {
+        total: 6,
+        updates: 6,
+    };
     /// HTTP/2, or a program that opens as many connections as it likes.
-    pub const MANY: Self = Self { total: 128, updates: 60 };
+    pub const MANY: Self = Self {
+        total: 128,
+        updates: 60,
+    };
     /// Reads go over a socket, and updates have the six to themselves. A few more keep each of them busy.
-    pub const READ_SOCKET: Self = Self { total: 128, updates: 10 };
+    pub const READ_SOCKET: Self = Self {
+        total: 128,
+        updates: 10,
+    };
 
     /// Lists take seconds, so some connections are kept free of them.
     pub(super) fn for_lists(self) -> usize {
@@ -27,7 +36,11 @@ impl Connections {
 
     /// Each call to a project that hangs holds its connection until it times out.
     pub(super) fn for_hanging_projects(self) -> usize {
-        if self.total > 16 { self.for_lists() / 2 } else { (self.for_lists() / 2).clamp(1, 2) }
+        if self.total > 16 {
+            self.for_lists() / 2
+        } else {
+            (self.for_lists() / 2).clamp(1, 2)
+        }
     }
 }
 

@@ -23,7 +23,9 @@ impl PausedOrder {
             if let Some(paused) = last_paused {
                 self.seen_above_ended |= !phase.state.is_live();
                 self.seen_as_live |= phase.state == State::Running
-                    || (!phase.state.is_live() && paused.since.is_some() && phase.since > paused.since);
+                    || (!phase.state.is_live()
+                        && paused.since.is_some()
+                        && phase.since > paused.since);
             }
         }
     }

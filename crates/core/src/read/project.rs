@@ -57,7 +57,10 @@ struct Sweep {
 impl Sweep {
     fn absorb(&mut self, page: PageFacts, stamp: Stamp) -> Result<Pages, Problem> {
         if self.cursor.token().is_none() {
-            *self = Self { start: stamp, ..Self::default() };
+            *self = Self {
+                start: stamp,
+                ..Self::default()
+            };
         }
         self.failed_regions.extend(page.failed_regions);
         self.unreadable += page.unreadable;
@@ -114,20 +117,29 @@ impl Project {
 
     /// Whether every job that ended since this time has been read, in the regions that answered.
     pub fn reaches_back_to(&self, time: Option<Time>) -> bool {
-        !self.owes_history || (self.pass_finds_missed && self.history.last_end.is_some_and(|end| Some(end) < time))
+        !self.owes_history
+            || (self.pass_finds_missed && self.history.last_end.is_some_and(|end| Some(end) < time))
     }
 
     pub fn failed_regions(&self) -> BTreeSet<&str> {
-        self.finished_sweeps().flat_map(|sweep| &sweep.failed_regions).map(String::as_str).collect()
+        self.finished_sweeps()
+            .flat_map(|sweep| &sweep.failed_regions)
+            .map(String::as_str)
+            .collect()
     }
 
     pub fn missed_in_last_refresh(&self, region: &str) -> bool {
-        self.last_refresh.as_ref().is_some_and(|sweep| sweep.failed_regions.contains(region))
+        self.last_refresh
+            .as_ref()
+            .is_some_and(|sweep| sweep.failed_regions.contains(region))
     }
 
     /// Rows that could not be read. The history includes the top of the list, so the two are not added.
     pub fn unreadable(&self) -> usize {
-        self.finished_sweeps().map(|sweep| sweep.unreadable).max().unwrap_or(0)
+        self.finished_sweeps()
+            .map(|sweep| sweep.unreadable)
+            .max()
+            .unwrap_or(0)
     }
 
     fn finished_sweeps(&self) -> impl Iterator<Item = &Sweep> {
@@ -146,12 +158,19 @@ impl Project {
     /// When the next page of the pass that is owed is due.
     pub fn owed_history_due(&self) -> Option<Time> {
         let is_new_pass = self.history.cursor.token().is_none() && self.last_history.is_some();
-        let wait = if is_new_pass { REREAD_AT_MOST_EVERY } else { TimeDelta::zero() };
+        let wait = if is_new_pass {
+            REREAD_AT_MOST_EVERY
+        } else {
+            TimeDelta::zero()
+        };
         (self.owes_history && self.last_refresh.is_some()).then_some(self.history_answered + wait)
     }
 
     pub fn audit_due(&self, order: PausedOrder, wants_ended_jobs: bool) -> Option<Time> {
-        let every = match (order.may_be_last() || self.unreadable() > 0, wants_ended_jobs) {
+        let every = match (
+            order.may_be_last() || self.unreadable() > 0,
+            wants_ended_jobs,
+        ) {
             (true, _) => AUDIT_FOR_PAUSES_EVERY,
             (false, true) => AUDIT_EVERY,
             (false, false) => return None,
@@ -165,11 +184,23 @@ impl Project {
 
     pub fn refresh_call(&self) -> Call {
         let token = self.refresh.cursor.token();
-        Call::list(&self.id, if token.is_some() { FULL_PAGE } else { self.refresh_size }, token)
+        Call::list(
+            &self.id,
+            if token.is_some() {
+                FULL_PAGE
+            } else {
+                self.refresh_size
+            },
+            token,
+        )
     }
 
     pub fn history_call(&self) -> Call {
-        Call::list(&self.id, self.history.cursor.page_size, self.history.cursor.token())
+        Call::list(
+            &self.id,
+            self.history.cursor.page_size,
+            self.history.cursor.token(),
+        )
     }
 
     pub fn refresh_failed(&mut self) {
@@ -187,8 +218,13 @@ impl Project {
         order: PausedOrder,
         jobs: &mut Jobs,
     ) -> Result<Pages, Problem> {
-        let seen_before = self.last_refresh.as_ref().and_then(|sweep| sweep.newest_end);
-        let has_caught_up = page.last_end.is_some_and(|end| seen_before.is_none_or(|seen| end <= seen));
+        let seen_before = self
+            .last_refresh
+            .as_ref()
+            .and_then(|sweep| sweep.newest_end);
+        let has_caught_up = page
+            .last_end
+            .is_some_and(|end| seen_before.is_none_or(|seen| end <= seen));
         let has_more = self.refresh.absorb(page, stamp)? == Pages::More;
         if has_more && !has_caught_up {
             return Ok(Pages::More);
@@ -201,18 +237,23 @@ impl Project {
             self.history = Sweep::default();
             self.finish_history(sweep, true, jobs);
         } else if let Some(earlier) = earlier {
-            let mut known_gaps =
-                self.last_history.iter().flat_map(|history| &history.failed_regions).chain(&earlier.failed_regions);
+            let mut known_gaps = self
+                .last_history
+                .iter()
+                .flat_map(|history| &history.failed_regions)
+                .chain(&earlier.failed_regions);
             let has_been_away = sweep.start.sent - earlier.start.sent > AUDIT_FOR_PAUSES_EVERY;
             if (has_been_away && order.may_be_last()) || seen_before.is_none() {
                 (self.owes_history, self.pass_finds_missed) = (true, false);
             } else if known_gaps.any(|region| !sweep.failed_regions.contains(region)) {
-                self.pass_finds_missed &= self.owes_history && self.history.failed_regions.is_empty();
+                self.pass_finds_missed &=
+                    self.owes_history && self.history.failed_regions.is_empty();
                 self.owes_history = true;
             }
         } else {
             // The first refresh is also the start of the first pass over the history.
-            (self.history, self.pass_finds_missed, self.history_answered) = (sweep, true, stamp.sent);
+            (self.history, self.pass_finds_missed, self.history_answered) =
+                (sweep, true, stamp.sent);
         }
         Ok(Pages::Done)
     }
@@ -225,13 +266,17 @@ impl Project {
                 return;
             }
             live += 1;
-            if job.listed_by.max(job.read_by) >= sweep.start.request || sweep.failed_regions.contains(job.key.region())
+            if job.listed_by.max(job.read_by) >= sweep.start.request
+                || sweep.failed_regions.contains(job.key.region())
             {
                 return;
             }
-            let lies_below =
-                *job.state() == State::Paused && earlier.is_some_and(|earlier| job.listed_by < earlier.start.request);
-            if lies_below && !job.is_in_doubt() && job.was_read_since(sweep.start.sent - RECHECK_PAUSED) {
+            let lies_below = *job.state() == State::Paused
+                && earlier.is_some_and(|earlier| job.listed_by < earlier.start.request);
+            if lies_below
+                && !job.is_in_doubt()
+                && job.was_read_since(sweep.start.sent - RECHECK_PAUSED)
+            {
                 job.confirmed_at = sweep.start.sent;
             } else {
                 job.facts_mut().of_phase.is_in_doubt = true;
@@ -240,7 +285,12 @@ impl Project {
         self.refresh_size = (live + SMALLEST_PAGE / 2).clamp(SMALLEST_PAGE, FULL_PAGE);
     }
 
-    pub fn absorb_history(&mut self, page: PageFacts, stamp: Stamp, jobs: &mut Jobs) -> Result<Pages, Problem> {
+    pub fn absorb_history(
+        &mut self,
+        page: PageFacts,
+        stamp: Stamp,
+        jobs: &mut Jobs,
+    ) -> Result<Pages, Problem> {
         self.pass_finds_missed |= self.history.cursor.token().is_none();
         self.history_answered = stamp.sent;
         let pages = self.history.absorb(page, stamp)?;
@@ -257,7 +307,8 @@ impl Project {
             jobs.remove_where(|job| {
                 job.read_by < sweep.start.request
                     && *job.key.project() == self.id
-                    && (!job.key.is_addressable() || (!job.state().is_live() && job.phase().since < purged_before))
+                    && (!job.key.is_addressable()
+                        || (!job.state().is_live() && job.phase().since < purged_before))
             });
         }
         self.owes_history &= !found_missed;

@@ -121,7 +121,12 @@ impl Reader {
     }
 
     /// The jobs of other projects are dropped, unless they are still needed.
-    pub fn list_projects(&mut self, projects: Vec<ProjectId>, is_needed: impl Fn(&JobKey) -> bool, now: Time) {
+    pub fn list_projects(
+        &mut self,
+        projects: Vec<ProjectId>,
+        is_needed: impl Fn(&JobKey) -> bool,
+        now: Time,
+    ) {
         let store = &mut self.store;
         let before = store.projects.len();
         store.projects.retain(|id, _| projects.contains(id));
@@ -137,7 +142,10 @@ impl Reader {
             self.next_survey = now;
         }
         for id in projects {
-            store.projects.entry(id).or_insert_with_key(|id| Project::new(id.clone(), now));
+            store
+                .projects
+                .entry(id)
+                .or_insert_with_key(|id| Project::new(id.clone(), now));
         }
     }
 
@@ -147,7 +155,12 @@ impl Reader {
     }
 
     /// The reads to send now, beside this many updates.
-    pub fn poll(&mut self, clock: &Clock, updates: usize, mut next_id: impl FnMut() -> RequestId) -> Vec<Request> {
+    pub fn poll(
+        &mut self,
+        clock: &Clock,
+        updates: usize,
+        mut next_id: impl FnMut() -> RequestId,
+    ) -> Vec<Request> {
         let now = clock.now();
         if self.next_tidy <= now {
             self.next_tidy = now + TIDY_EVERY;
@@ -155,9 +168,14 @@ impl Reader {
         }
         let is_full = self.lanes.is_empty() || clock.has_reached(self.next_survey);
         let mut survey = Survey::new(self, clock);
-        let due = if is_full { survey.all_lanes() } else { vec![(Lane::Runs, survey.runs())] };
+        let due = if is_full {
+            survey.all_lanes()
+        } else {
+            vec![(Lane::Runs, survey.runs())]
+        };
         let (awaits_retry, chosen_recheck) = (survey.awaits_retry, survey.chosen_recheck);
-        due.into_iter().for_each(|(lane, reads)| self.lanes.fill(lane, reads, now));
+        due.into_iter()
+            .for_each(|(lane, reads)| self.lanes.fill(lane, reads, now));
         self.wants_nothing = is_full && !awaits_retry && self.lanes.is_empty();
         if is_full {
             self.next_survey = now + SURVEY_GAP;
@@ -166,33 +184,60 @@ impl Reader {
 
         let mut requests = Vec::new();
         while self.in_flight.len() + updates < self.connections.total {
-            let Some((lane, read)) = self.next_read(clock) else { break };
+            let Some((lane, read)) = self.next_read(clock) else {
+                break;
+            };
             let is_repeat = !self.sent_since_survey.insert(read.clone()) && lane != Lane::Runs;
             if is_repeat || self.being_read.contains(&read) {
                 continue;
             }
-            let Some(call) = self.call(&read, clock) else { continue };
+            let Some(call) = self.call(&read, clock) else {
+                continue;
+            };
             if chosen_recheck.as_ref() == Some(&read) {
                 self.next_recheck = now + super::survey::RECHECK_GAP;
             }
-            let stamp = Stamp { request: next_id(), sent: now };
+            let stamp = Stamp {
+                request: next_id(),
+                sent: now,
+            };
             self.lanes.spend(lane, now);
             self.being_read.insert(read.clone());
-            self.in_flight
-                .insert(stamp.request, InFlight { may_hang: may_hang(&self.store, &read), read, lane, stamp });
-            requests.push(Request { id: stamp.request, call });
+            self.in_flight.insert(
+                stamp.request,
+                InFlight {
+                    may_hang: may_hang(&self.store, &read),
+                    read,
+                    lane,
+                    stamp,
+                },
+            );
+            requests.push(Request {
+                id: stamp.request,
+                call,
+            });
         }
         requests
     }
 
     fn next_read(&mut self, clock: &Clock) -> Option<(Lane, Read)> {
-        let count =
-            |is_counted: &dyn Fn(&InFlight) -> bool| self.in_flight.values().filter(|call| is_counted(call)).count();
+        let count = |is_counted: &dyn Fn(&InFlight) -> bool| {
+            self.in_flight
+                .values()
+                .filter(|call| is_counted(call))
+                .count()
+        };
         let admits = EnumMap::<Service, bool>::from_fn(|service| {
-            self.store.backoff.admits(service, count(&|call| call.read.service() == service), clock)
+            self.store.backoff.admits(
+                service,
+                count(&|call| call.read.service() == service),
+                clock,
+            )
         });
-        let has_room_for_list = count(&|call| call.lane == Lane::Lists) < self.connections.for_lists();
-        let has_room_to_hang = count(&|call| call.may_hang) < self.connections.for_hanging_projects();
+        let has_room_for_list =
+            count(&|call| call.lane == Lane::Lists) < self.connections.for_lists();
+        let has_room_to_hang =
+            count(&|call| call.may_hang) < self.connections.for_hanging_projects();
         self.lanes.next(clock, |lane, read| {
             admits[read.service()]
                 && (lane != Lane::Lists || has_room_for_list)
@@ -203,8 +248,12 @@ impl Reader {
     /// `None` if what the read is about has gone.
     fn call(&mut self, read: &Read, clock: &Clock) -> Option<Call> {
         let (part, key) = match read {
-            Read::Refresh(project) => return Some(self.store.projects.get(project)?.refresh_call()),
-            Read::History(project) => return Some(self.store.projects.get(project)?.history_call()),
+            Read::Refresh(project) => {
+                return Some(self.store.projects.get(project)?.refresh_call());
+            }
+            Read::History(project) => {
+                return Some(self.store.projects.get(project)?.history_call());
+            }
             Read::Bucket(name) => return Some(Call::lifecycle(name)),
             Read::Job(part, key) => (part, key),
         };
@@ -215,9 +264,21 @@ impl Reader {
             Part::StageSteps => Call::stage_steps(key),
             Part::Cause => {
                 let cursor = &self.inquiry(key, clock)?.cursor;
-                Call::messages(key, Importance::Basic, None, cursor.page_size, cursor.token())
+                Call::messages(
+                    key,
+                    Importance::Basic,
+                    None,
+                    cursor.page_size,
+                    cursor.token(),
+                )
             }
-            Part::RecentErrors => Call::messages(key, Importance::Error, self.store.find(key)?.phase().since, 50, None),
+            Part::RecentErrors => Call::messages(
+                key,
+                Importance::Error,
+                self.store.find(key)?.phase().since,
+                50,
+                None,
+            ),
             Part::Messages => self.store.open_job()?.feed.call(key),
             Part::Usage => Call::metrics(key),
         })
@@ -225,18 +286,29 @@ impl Reader {
 
     fn inquiry(&mut self, key: &JobKey, clock: &Clock) -> Option<&Inquiry> {
         let phase = self.store.find(key)?.phase();
-        let under_way = self.inquiries.remove(key).filter(|inquiry| inquiry.phase == *phase);
+        let under_way = self
+            .inquiries
+            .remove(key)
+            .filter(|inquiry| inquiry.phase == *phase);
         let begin = |cursor| {
             let ending = Ending {
                 at: phase.since.unwrap_or(clock.service_now()),
                 is_failure: phase.state == State::Failed,
                 earlier_pause: self.store.notes.pause_before(key, phase),
             };
-            Inquiry { phase: phase.clone(), cursor, evidence: Evidence::new(ending) }
+            Inquiry {
+                phase: phase.clone(),
+                cursor,
+                evidence: Evidence::new(ending),
+            }
         };
         let inquiry = match under_way {
             Some(inquiry) if inquiry.cursor.token().is_some() => inquiry,
-            at_first_page => begin(at_first_page.map(|inquiry| inquiry.cursor).unwrap_or_default()),
+            at_first_page => begin(
+                at_first_page
+                    .map(|inquiry| inquiry.cursor)
+                    .unwrap_or_default(),
+            ),
         };
         Some(self.inquiries.entry(key.clone()).or_insert(inquiry))
     }
@@ -247,14 +319,18 @@ impl Reader {
     }
 
     pub fn handle(&mut self, id: RequestId, body: Result<String, Problem>, clock: &Clock) {
-        let Some(InFlight { read, stamp, .. }) = self.in_flight.remove(&id) else { return };
+        let Some(InFlight { read, stamp, .. }) = self.in_flight.remove(&id) else {
+            return;
+        };
         self.being_read.remove(&read);
         self.wants_nothing = false;
         let result = body
             .and_then(|body| self.absorb(&read, &body, stamp, clock))
             .or_else(|problem| self.recover(&read, problem));
         let has_failed = result.is_err();
-        self.store.backoff.record(read.clone(), result, clock.now(), &mut self.rng);
+        self.store
+            .backoff
+            .record(read.clone(), result, clock.now(), &mut self.rng);
         self.after_reply(&read, has_failed);
     }
 
@@ -262,14 +338,22 @@ impl Reader {
     fn tidy(&mut self, now: Time) {
         let store = &mut self.store;
         if store.coverage == Coverage::PausedJobs {
-            store.jobs.remove_where(|job| !job.state().is_live() && now - job.confirmed_at > TIDY_EVERY);
+            store
+                .jobs
+                .remove_where(|job| !job.state().is_live() && now - job.confirmed_at > TIDY_EVERY);
         }
         store.buckets.retain(|_, bucket| {
             bucket.jobs.retain(|job| store.jobs.id(job).is_some());
             !bucket.jobs.is_empty()
         });
-        self.inquiries.retain(|key, inquiry| store.jobs.find(key).is_some_and(|job| *job.phase() == inquiry.phase));
-        self.refuses_full_view.retain(|key| store.jobs.id(key).is_some());
+        self.inquiries.retain(|key, inquiry| {
+            store
+                .jobs
+                .find(key)
+                .is_some_and(|job| *job.phase() == inquiry.phase)
+        });
+        self.refuses_full_view
+            .retain(|key| store.jobs.id(key).is_some());
         store.backoff.forget_old(now);
         store.notes.forget_old(now);
     }
@@ -285,7 +369,9 @@ impl Reader {
     }
 
     pub fn mark_pause_failed(&mut self, key: &JobKey, now: Time) {
-        self.store.notes.edit(key, now, |note| note.pause_failed = true);
+        self.store
+            .notes
+            .edit(key, now, |note| note.pause_failed = true);
         self.store.jobs.touch();
     }
 
@@ -305,5 +391,8 @@ impl Reader {
 
 /// Whether the read is of something that timed out the last time.
 fn may_hang(store: &Store, read: &Read) -> bool {
-    store.backoff.setback(read).is_some_and(|setback| setback.problem.fault == Fault::TimedOut)
+    store
+        .backoff
+        .setback(read)
+        .is_some_and(|setback| setback.problem.fault == Fault::TimedOut)
 }

@@ -2,7 +2,9 @@
 
 use chrono::TimeDelta;
 
-use super::{Coverage, Need, Pace, Part, Read, Reader, Store, Wish, lanes::Lane, project::Project, wish::Age};
+use super::{
+    Coverage, Need, Pace, Part, Read, Reader, Store, Wish, lanes::Lane, project::Project, wish::Age,
+};
 use crate::{
     job::{Job, Kind, State, StateGroup},
     time::{Clock, Time},
@@ -28,13 +30,26 @@ pub(super) struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub fn new(reader: &'a Reader, clock: &'a Clock) -> Self {
-        Self { reader, store: &reader.store, clock, awaits_retry: false, chosen_recheck: None }
+        Self {
+            reader,
+            store: &reader.store,
+            clock,
+            awaits_retry: false,
+            chosen_recheck: None,
+        }
     }
 
     pub fn all_lanes(&mut self) -> Vec<(Lane, Vec<Read>)> {
         let wishes = &self.reader.wishes;
-        let open = self.open_job().into_iter().chain(wishes[Need::Plan].iter().cloned());
-        let bulk = wishes[Need::Search].iter().chain(&wishes[Need::Pipelines]).cloned().chain(self.recent_failures());
+        let open = self
+            .open_job()
+            .into_iter()
+            .chain(wishes[Need::Plan].iter().cloned());
+        let bulk = wishes[Need::Search]
+            .iter()
+            .chain(&wishes[Need::Pipelines])
+            .cloned()
+            .chain(self.recent_failures());
         let (paused, rows, routine) = (self.paused_jobs(), self.rows_in_view(), self.routine());
         let mut routine = self.due(routine);
         self.chosen_recheck = self.recheck();
@@ -103,16 +118,29 @@ impl<'a> Survey<'a> {
         let mut due: Vec<(Time, Read)> = Vec::new();
         for project in store.projects.values() {
             let refresh = Read::Refresh(project.id.clone());
-            let history = self.history_due(project).filter(|_| store.backoff.setback(&refresh).is_none());
+            let history = self
+                .history_due(project)
+                .filter(|_| store.backoff.setback(&refresh).is_none());
             let reads = [
-                (project.refresh_due(pace.refresh_interval(), self.reader.refresh_asked), refresh),
+                (
+                    project.refresh_due(pace.refresh_interval(), self.reader.refresh_asked),
+                    refresh,
+                ),
                 (history, Read::History(project.id.clone())),
             ];
             for (time, read) in reads {
-                if let Some(time) =
-                    time.filter(|time| self.clock.has_reached(*time) && self.may_try(&read, pace == Pace::Once))
-                {
-                    due.push((time.max(store.backoff.setback(&read).map_or(time, |setback| setback.retry_at)), read));
+                if let Some(time) = time.filter(|time| {
+                    self.clock.has_reached(*time) && self.may_try(&read, pace == Pace::Once)
+                }) {
+                    due.push((
+                        time.max(
+                            store
+                                .backoff
+                                .setback(&read)
+                                .map_or(time, |setback| setback.retry_at),
+                        ),
+                        read,
+                    ));
                 }
             }
         }
@@ -122,8 +150,9 @@ impl<'a> Survey<'a> {
 
     fn history_due(&self, project: &Project) -> Option<Time> {
         let (store, pace) = (self.store, self.reader.pace);
-        let lacks_later_jobs =
-            |job: &Job| *job.key.project() == project.id && !project.reaches_back_to(job.summary.created);
+        let lacks_later_jobs = |job: &Job| {
+            *job.key.project() == project.id && !project.reaches_back_to(job.summary.created)
+        };
         let is_needed = || match store.coverage {
             _ if !store.paused_order.is_with_live() || !project.failed_regions().is_empty() => true,
             Coverage::AllJobs => true,
@@ -131,8 +160,15 @@ impl<'a> Survey<'a> {
             Coverage::PausedJobs => false,
         };
         let wants_ended_jobs = store.coverage == Coverage::AllJobs && pace == Pace::Foreground;
-        let audit = || project.audit_due(store.paused_order, wants_ended_jobs).filter(|_| pace != Pace::Once);
-        project.owed_history_due().filter(|_| is_needed()).or_else(audit)
+        let audit = || {
+            project
+                .audit_due(store.paused_order, wants_ended_jobs)
+                .filter(|_| pace != Pace::Once)
+        };
+        project
+            .owed_history_due()
+            .filter(|_| is_needed())
+            .or_else(audit)
     }
 
     /// A project whose list fails is not asked about each of its jobs as well.
@@ -145,7 +181,10 @@ impl<'a> Survey<'a> {
                 .is_some_and(|setback| setback.problem.fault != crate::api::Fault::TimedOut)
         };
         let failing: Vec<_> = store.projects.keys().filter(is_failing).collect();
-        store.jobs.live().filter(move |job| !failing.contains(&job.key.project()))
+        store
+            .jobs
+            .live()
+            .filter(move |job| !failing.contains(&job.key.project()))
     }
 
     fn paused_jobs(&self) -> Vec<Wish> {
@@ -189,9 +228,16 @@ impl<'a> Survey<'a> {
     fn cause(&self, job: &Job) -> Wish {
         let wish = Wish::new(Part::Cause, &job.key);
         let diagnosis = job.phase_facts().and_then(|facts| facts.diagnosis.as_ref());
-        let doubtful =
-            diagnosis.filter(|diagnosis| diagnosis.value.failure().is_none_or(|failure| !failure.is_confirmed));
-        match doubtful.zip(job.phase().since).map(|(diagnosis, since)| self.clock.to_service(diagnosis.sent) - since) {
+        let doubtful = diagnosis.filter(|diagnosis| {
+            diagnosis
+                .value
+                .failure()
+                .is_none_or(|failure| !failure.is_confirmed)
+        });
+        match doubtful
+            .zip(job.phase().since)
+            .map(|(diagnosis, since)| self.clock.to_service(diagnosis.sent) - since)
+        {
             Some(age) if age < LATE_MESSAGES && self.reader.pace != Pace::Once => {
                 wish.every(age.max(TimeDelta::seconds(10)))
             }
@@ -200,24 +246,38 @@ impl<'a> Survey<'a> {
     }
 
     fn recent_failures(&self) -> Vec<Wish> {
-        let since =
-            Some(self.clock.service_now() - RECENT_FAILURE).filter(|_| self.store.coverage == Coverage::AllJobs);
-        let recent = self.store.jobs.failed().take_while(|job| since.is_some() && job.phase().since > since);
+        let since = Some(self.clock.service_now() - RECENT_FAILURE)
+            .filter(|_| self.store.coverage == Coverage::AllJobs);
+        let recent = self
+            .store
+            .jobs
+            .failed()
+            .take_while(|job| since.is_some() && job.phase().since > since);
         recent.map(|job| self.cause(job)).collect()
     }
 
     fn rows(&self) -> impl Iterator<Item = &'a Job> + use<'a> {
         let store = self.store;
-        self.reader.rows_in_view.iter().filter_map(|key| store.find(key))
+        self.reader
+            .rows_in_view
+            .iter()
+            .filter_map(|key| store.find(key))
     }
 
     fn rows_in_view(&self) -> Vec<Wish> {
-        let mut wishes: Vec<Wish> = self.rows().filter(|job| job.state().is_live()).filter_map(basics).collect();
+        let mut wishes: Vec<Wish> = self
+            .rows()
+            .filter(|job| job.state().is_live())
+            .filter_map(basics)
+            .collect();
         for job in self.rows() {
             match job.state() {
                 State::Failed => wishes.push(self.cause(job)),
-                State::Paused => wishes
-                    .extend(job.details().map(|_| Wish::new(Part::Status, &job.key).since(self.reader.refresh_asked))),
+                State::Paused => {
+                    wishes.extend(job.details().map(|_| {
+                        Wish::new(Part::Status, &job.key).since(self.reader.refresh_asked)
+                    }))
+                }
                 State::Running => {
                     wishes.extend([
                         Wish::new(Part::Usage, &job.key),
@@ -232,7 +292,8 @@ impl<'a> Survey<'a> {
 
     /// The one read that is most overdue, among those that only keep facts from going stale.
     fn recheck(&mut self) -> Option<Read> {
-        let is_wanted = self.reader.pace == Pace::Foreground && self.store.coverage == Coverage::AllJobs;
+        let is_wanted =
+            self.reader.pace == Pace::Foreground && self.store.coverage == Coverage::AllJobs;
         if !is_wanted || !self.clock.has_reached(self.reader.next_recheck) {
             return None;
         }
@@ -241,39 +302,55 @@ impl<'a> Survey<'a> {
             State::Paused => vec![(Part::Status, job, 60)],
             _ => Vec::new(),
         });
-        let others =
-            self.live_jobs().filter(|job| job.summary.kind == Some(Kind::Batch)).map(|job| (Part::Status, job, 600));
+        let others = self
+            .live_jobs()
+            .filter(|job| job.summary.kind == Some(Kind::Batch))
+            .map(|job| (Part::Status, job, 600));
         let due = in_view.chain(others).filter_map(|(part, job, seconds)| {
             let read = Read::Job(part, job.key.clone());
             let time = self.store.read_at(&read)? + TimeDelta::seconds(seconds);
             (self.store.backoff.setback(&read).is_none() && !self.reader.being_read.contains(&read))
                 .then_some((time, read))
         });
-        due.min_by_key(|(time, _)| *time).filter(|(time, _)| self.clock.has_reached(*time)).map(|(_, read)| read)
+        due.min_by_key(|(time, _)| *time)
+            .filter(|(time, _)| self.clock.has_reached(*time))
+            .map(|(_, read)| read)
     }
 
     fn open_job(&self) -> Vec<Wish> {
-        let Some(open) = self.store.open_job() else { return Vec::new() };
+        let Some(open) = self.store.open_job() else {
+            return Vec::new();
+        };
         let wish = |part| Wish::new(part, &open.key);
-        let Some(job) = self.store.find(&open.key) else { return vec![wish(Part::Details)] };
+        let Some(job) = self.store.find(&open.key) else {
+            return vec![wish(Part::Details)];
+        };
         let mut wishes: Vec<Wish> = Store::deadline_wishes(job).collect();
         if matches!(job.state(), State::Paused | State::Pausing | State::Failed) {
             wishes.push(self.cause(job));
         }
-        wishes.extend([wish(Part::Stages), wish(Part::Messages).since(open.phase_seen), wish(Part::Usage)]);
+        wishes.extend([
+            wish(Part::Stages),
+            wish(Part::Messages).since(open.phase_seen),
+            wish(Part::Usage),
+        ]);
         wishes.extend(job.stages_done().map(|_| wish(Part::StageSteps)));
         if *job.state() == State::Paused {
             wishes.extend(self.store.relaunch_wishes(job));
         }
         // An ended job no longer changes, once its last messages are out.
-        let may_change = job.state().is_live() || job.phase().since > Some(self.clock.service_now() - LATE_MESSAGES);
+        let may_change = job.state().is_live()
+            || job.phase().since > Some(self.clock.service_now() - LATE_MESSAGES);
         if let Some(interval) = self.reader.pace.refresh_interval().filter(|_| may_change) {
             for (part, interval) in [
                 (Part::Stages, interval),
                 (Part::Messages, interval),
                 (Part::Usage, interval.max(OPEN_JOB_USAGE_EVERY)),
             ] {
-                wishes.extend([wish(part).every(interval), wish(part).since(self.reader.refresh_asked)]);
+                wishes.extend([
+                    wish(part).every(interval),
+                    wish(part).since(self.reader.refresh_asked),
+                ]);
             }
         }
         wishes
@@ -284,8 +361,7 @@ impl<'a> Survey<'a> {
 fn basics(job: &Job) -> Option<Wish> {
     match job.details() {
         None => Some(Wish::new(Part::Details, &job.key)),
-        Some(_) => {
-            (job.status().is_none() && *job.state() == State::Running).then(|| Wish::new(Part::Status, &job.key))
-        }
+        Some(_) => (job.status().is_none() && *job.state() == State::Running)
+            .then(|| Wish::new(Part::Status, &job.key)),
     }
 }

@@ -77,19 +77,31 @@ pub(crate) struct Wish {
 
 impl Wish {
     pub fn new(part: Part, job: &JobKey) -> Self {
-        Self { read: Read::Job(part, job.clone()), age: Age::Any }
+        Self {
+            read: Read::Job(part, job.clone()),
+            age: Age::Any,
+        }
     }
 
     pub fn bucket(name: &BucketName) -> Self {
-        Self { read: Read::Bucket(name.clone()), age: Age::AtMost(BUCKET_LIFETIME) }
+        Self {
+            read: Read::Bucket(name.clone()),
+            age: Age::AtMost(BUCKET_LIFETIME),
+        }
     }
 
     pub fn since(self, time: Time) -> Self {
-        Self { age: Age::Since(time), ..self }
+        Self {
+            age: Age::Since(time),
+            ..self
+        }
     }
 
     pub fn every(self, interval: TimeDelta) -> Self {
-        Self { age: Age::AtMost(interval), ..self }
+        Self {
+            age: Age::AtMost(interval),
+            ..self
+        }
     }
 }
 

@@ -33,25 +33,38 @@ impl PauseClaim {
     pub(crate) fn judge(&self, job: &Job) -> Ownership {
         let since = job.phase().since;
         if self.paused_at.is_some() {
-            return if since == self.paused_at { Ownership::Ours } else { Ownership::Other(Blocked::PausedSince) };
+            return if since == self.paused_at {
+                Ownership::Ours
+            } else {
+                Ownership::Other(Blocked::PausedSince)
+            };
         }
         let Some(diagnosis) = job.diagnosis() else {
-            return Ownership::Undecided("Its messages, which would show whose pause this is, could not be read");
+            return Ownership::Undecided(
+                "Its messages, which would show whose pause this is, could not be read",
+            );
         };
         // Messages that show the launch would show a resume too.
         let shows_starts = diagnosis.workers_started.is_some();
         if diagnosis.workers_started > Some(self.requested_at) {
             Ownership::Other(Blocked::PausedSince)
-        } else if let Some(failure) = diagnosis.failure().filter(|failure| failure.last > self.requested_at) {
+        } else if let Some(failure) = diagnosis
+            .failure()
+            .filter(|failure| failure.last > self.requested_at)
+        {
             match failure.is_confirmed {
                 true => Ownership::Other(Blocked::PausedItself),
-                false => {
-                    Ownership::Undecided("It met errors after the pause was requested, and may have paused itself")
-                }
+                false => Ownership::Undecided(
+                    "It met errors after the pause was requested, and may have paused itself",
+                ),
             }
         } else if !self.was_accepted {
-            Ownership::Undecided("The pause is not known to have been sent, so someone else may have paused it")
-        } else if shows_starts || since.is_some_and(|since| since - self.requested_at <= TOO_SOON_FOR_ANOTHER) {
+            Ownership::Undecided(
+                "The pause is not known to have been sent, so someone else may have paused it",
+            )
+        } else if shows_starts
+            || since.is_some_and(|since| since - self.requested_at <= TOO_SOON_FOR_ANOTHER)
+        {
             Ownership::Ours
         } else {
             Ownership::Undecided("Nothing shows whether it has been resumed and paused again since")

@@ -101,23 +101,40 @@ impl Entry {
 
     /// `None` while the entry is under way.
     pub fn outcome(&self) -> Option<Outcome> {
-        if let Step::Ended(outcome) = self.step { Some(outcome) } else { None }
+        if let Step::Ended(outcome) = self.step {
+            Some(outcome)
+        } else {
+            None
+        }
     }
 
     pub fn label(&self) -> &'static str {
-        self.outcome().map_or(if self.step == Step::Waiting { "waiting" } else { "under way" }, Outcome::label)
+        self.outcome().map_or(
+            if self.step == Step::Waiting {
+                "waiting"
+            } else {
+                "under way"
+            },
+            Outcome::label,
+        )
     }
 
     pub(super) fn chosen_in(&self) -> Phase {
-        Phase { state: State::from_api(&self.from_state), since: self.from_time }
+        Phase {
+            state: State::from_api(&self.from_state),
+            since: self.from_time,
+        }
     }
 
     /// For an entry of a pause run. `None` if no pause can be this entry's doing.
     pub fn claim(&self, clock: &Clock) -> Option<PauseClaim> {
-        let may_have_paused = self.outcome().is_none_or(|outcome| outcome == Outcome::Paused || outcome.is_open());
+        let may_have_paused = self
+            .outcome()
+            .is_none_or(|outcome| outcome == Outcome::Paused || outcome.is_open());
         Some(PauseClaim {
             requested_at: clock.to_service(self.sent.filter(|_| may_have_paused)?),
-            was_accepted: !self.is_unconfirmed && !matches!(self.step, Step::Sending | Step::InDoubt),
+            was_accepted: !self.is_unconfirmed
+                && !matches!(self.step, Step::Sending | Step::InDoubt),
             paused_at: self.paused_at,
         })
     }
@@ -165,8 +182,14 @@ impl Entry {
 
     /// Takes over from a page that has gone: what may have been sent is followed, and nothing more is sent.
     pub(super) fn adopt(&mut self, now: Time) {
-        self.unsaved = Unsaved { adopted: Some(now), has_gap: true, ..Unsaved::default() };
-        self.sent = self.sent.filter(|sent| sent.timestamp() > 0 && *sent - now < TimeDelta::days(365));
+        self.unsaved = Unsaved {
+            adopted: Some(now),
+            has_gap: true,
+            ..Unsaved::default()
+        };
+        self.sent = self
+            .sent
+            .filter(|sent| sent.timestamp() > 0 && *sent - now < TimeDelta::days(365));
         match self.step {
             Step::Waiting => self.end(Outcome::NotSent, "The page that began this run was closed."),
             Step::Ended(_) => {}

@@ -74,12 +74,21 @@ pub struct Forecast<'a> {
 }
 
 impl Plan {
-    pub(crate) fn forecast<'a>(&'a self, store: &'a Store, runs: &'a Runs, clock: &Clock) -> Forecast<'a> {
-        let (mut lines, mut skipped, service_now) = (Vec::new(), self.skipped.clone(), clock.service_now());
+    pub(crate) fn forecast<'a>(
+        &'a self,
+        store: &'a Store,
+        runs: &'a Runs,
+        clock: &Clock,
+    ) -> Forecast<'a> {
+        let (mut lines, mut skipped, service_now) =
+            (Vec::new(), self.skipped.clone(), clock.service_now());
         for target in &self.targets {
-            let unchanged = store.find(&target.job).filter(|job| self.action.still_applies(&target.phase, job.phase()));
-            let job =
-                unchanged.ok_or(Blocked::Changed).and_then(|job| runs.check(self.action, job, store).map(|()| job));
+            let unchanged = store
+                .find(&target.job)
+                .filter(|job| self.action.still_applies(&target.phase, job.phase()));
+            let job = unchanged
+                .ok_or(Blocked::Changed)
+                .and_then(|job| runs.check(self.action, job, store).map(|()| job));
             let judged = job.and_then(|job| match target.claim.map(|claim| claim.judge(job)) {
                 Some(Ownership::Other(reason)) => Err(reason),
                 Some(Ownership::Undecided(why)) => Ok((job, Some(why.to_owned()))),
@@ -113,10 +122,18 @@ impl Plan {
         }
         let unread = self.unread.iter().map(|candidate| {
             let key = &candidate.job;
-            let problem = store.problem(Part::Details, key).or(store.problem(Part::Status, key));
-            Unread { job: key.clone(), problem: problem.map(|problem| problem.explain_for_job(key.project())) }
+            let problem = store
+                .problem(Part::Details, key)
+                .or(store.problem(Part::Status, key));
+            Unread {
+                job: key.clone(),
+                problem: problem.map(|problem| problem.explain_for_job(key.project())),
+            }
         });
-        let quota_wait = runs.quota_wait(lines.iter().filter(|line| line.is_included).count(), clock.now());
+        let quota_wait = runs.quota_wait(
+            lines.iter().filter(|line| line.is_included).count(),
+            clock.now(),
+        );
         let troubled_regions = runs.troubled_regions(clock.now()).collect();
         let mut forecast = Forecast {
             plan: self,
@@ -137,7 +154,11 @@ impl<'a> Forecast<'a> {
     fn assign_timings(&mut self) {
         let Some(watch) = self.watch() else { return };
         let pools = self.jobs().into_group_map_by(|job| Pool::of(job));
-        let is_read = |job: &&Job| FACTS.iter().all(|part| !self.store.is_awaiting(*part, &job.key));
+        let is_read = |job: &&Job| {
+            FACTS
+                .iter()
+                .all(|part| !self.store.is_awaiting(*part, &job.key))
+        };
         let firsts: HashSet<&JobKey> = pools
             .into_values()
             .filter(|jobs| jobs.iter().all(is_read))
@@ -155,7 +176,10 @@ impl<'a> Forecast<'a> {
 
     /// The jobs that would get an update.
     pub fn jobs(&self) -> impl Iterator<Item = &'a Job> + Clone {
-        self.lines.iter().filter(|line| line.is_included).map(|line| line.job)
+        self.lines
+            .iter()
+            .filter(|line| line.is_included)
+            .map(|line| line.job)
     }
 
     pub fn count(&self) -> usize {
@@ -183,13 +207,16 @@ impl<'a> Forecast<'a> {
     pub fn refusal(&self) -> Option<String> {
         let verb = self.plan.action.slug();
         match self.count() {
-            _ if self.plan.is_too_large() => {
-                Some(format!("One run takes at most {}. Narrow the selection.", text::count(MAX_TARGETS, "job")))
+            _ if self.plan.is_too_large() => Some(format!(
+                "One run takes at most {}. Narrow the selection.",
+                text::count(MAX_TARGETS, "job")
+            )),
+            0 if self.unread.iter().any(|unread| unread.problem.is_none()) => {
+                Some("Reading the jobs…".into())
             }
-            0 if self.unread.iter().any(|unread| unread.problem.is_none()) => Some("Reading the jobs…".into()),
-            0 if !self.lines.is_empty() => {
-                Some(format!("There is nothing to {verb} unless you include a job that is left out."))
-            }
+            0 if !self.lines.is_empty() => Some(format!(
+                "There is nothing to {verb} unless you include a job that is left out."
+            )),
             0 => Some(format!("There is nothing to {verb} here.")),
             _ => None,
         }
@@ -201,13 +228,16 @@ impl<'a> Forecast<'a> {
 
     pub fn accepts(&self, typed_count: &str) -> bool {
         self.refusal().is_none()
-            && (!self.needs_typed_count() || typed_count.trim().replace(',', "").parse() == Ok(self.count()))
+            && (!self.needs_typed_count()
+                || typed_count.trim().replace(',', "").parse() == Ok(self.count()))
     }
 
     /// What matters about one job for this action, in a few words.
     pub fn figure(&self, job: &Job) -> String {
-        let hours =
-            job.usage().and_then(|usage| usage.vcpu_hours).filter(|_| job.summary.kind != Some(Kind::Streaming));
+        let hours = job
+            .usage()
+            .and_then(|usage| usage.vcpu_hours)
+            .filter(|_| job.summary.kind != Some(Kind::Streaming));
         match (self.plan.action, job.time_left(self.service_now)) {
             (Action::Pause, _) => job.holdings(),
             (Action::Resume, Some(left @ crate::job::TimeLeft::Left(_))) => format!("{left} left"),
@@ -221,6 +251,8 @@ impl<'a> Forecast<'a> {
     }
 
     pub(crate) fn entries(&self, clock: &Clock) -> Vec<Entry> {
-        self.jobs().map(|job| Entry::new(job, self.store.relaunch_as_of(clock.awake_since(), job))).collect()
+        self.jobs()
+            .map(|job| Entry::new(job, self.store.relaunch_as_of(clock.awake_since(), job)))
+            .collect()
     }
 }

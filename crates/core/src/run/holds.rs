@@ -32,18 +32,36 @@ impl Entry {
         let (job, old_cause) = (store.find(&self.job), self.unsaved.resuming.cause);
         let region = || Scope::Region(self.job.region().into());
         match self.outcome() {
-            Some(Outcome::Failed) => vec![(region(), "failed after its resume, and the region may be out of machines")],
+            Some(Outcome::Failed) => vec![(
+                region(),
+                "failed after its resume, and the region may be out of machines",
+            )],
             Some(Outcome::PausedAgain) => {
-                let new_cause = job.and_then(|job| job.cause()).map(|cause| Some(cause.group));
-                let causes = self.unsaved.resuming.pool.as_ref().map(|_| old_cause).into_iter().chain(new_cause);
-                causes.map(|cause| (Scope::Cause(cause), "paused again after its resume")).collect()
+                let new_cause = job
+                    .and_then(|job| job.cause())
+                    .map(|cause| Some(cause.group));
+                let causes = self
+                    .unsaved
+                    .resuming
+                    .pool
+                    .as_ref()
+                    .map(|_| old_cause)
+                    .into_iter()
+                    .chain(new_cause);
+                causes
+                    .map(|cause| (Scope::Cause(cause), "paused again after its resume"))
+                    .collect()
             }
             Some(Outcome::Resumed) => {
-                let Some(errors) = job.and_then(|job| job.phase_facts()?.recent_errors.as_ref()) else {
+                let Some(errors) = job.and_then(|job| job.phase_facts()?.recent_errors.as_ref())
+                else {
                     return Vec::new();
                 };
                 let is_back = old_cause.is_some_and(|cause| errors.value.groups.contains(&cause));
-                let shortage = errors.value.has_shortage.then(|| (region(), "got no machines after its resume"));
+                let shortage = errors
+                    .value
+                    .has_shortage
+                    .then(|| (region(), "got no machines after its resume"));
                 is_back
                     .then_some((Scope::Cause(old_cause), "is meeting the same error again"))
                     .into_iter()
@@ -58,9 +76,15 @@ impl Entry {
 impl Runs {
     /// Each region in which a resume went wrong lately, with what happened.
     pub(super) fn troubled_regions(&self, now: Time) -> impl Iterator<Item = (&str, &str)> {
-        let recent = self.runs.iter().flat_map(|run| &run.holds).filter(move |hold| now - hold.at < STILL_TROUBLED);
+        let recent = self
+            .runs
+            .iter()
+            .flat_map(|run| &run.holds)
+            .filter(move |hold| now - hold.at < STILL_TROUBLED);
         let regions = recent.filter(|hold| matches!(hold.scope, Scope::Region(_)));
-        regions.map(|hold| (hold.job.region(), hold.reason.as_str())).unique_by(|(region, _)| *region)
+        regions
+            .map(|hold| (hold.job.region(), hold.reason.as_str()))
+            .unique_by(|(region, _)| *region)
     }
 }
 
@@ -68,7 +92,11 @@ impl Run {
     pub(super) fn note_troubles(&mut self, store: &Store, now: Time) {
         for entry in &self.entries {
             for (scope, what) in entry.troubles(store) {
-                if !self.holds.iter().any(|hold| hold.job == entry.job && hold.scope == scope) {
+                if !self
+                    .holds
+                    .iter()
+                    .any(|hold| hold.job == entry.job && hold.scope == scope)
+                {
                     self.holds.push(Hold {
                         job: entry.job.clone(),
                         scope,
@@ -90,7 +118,9 @@ impl Run {
                     Scope::Region(region) => entry.job.region() == region,
                     Scope::Cause(cause) => {
                         let resuming = &entry.unsaved.resuming;
-                        resuming.pool.is_some() && resuming.cause == *cause && (is_own || cause.is_some())
+                        resuming.pool.is_some()
+                            && resuming.cause == *cause
+                            && (is_own || cause.is_some())
                     }
                 });
             }
@@ -98,7 +128,11 @@ impl Run {
     }
 
     pub(super) fn hold_back(&mut self, reason: &str, is_concerned: impl Fn(&Entry) -> bool) {
-        for entry in self.entries.iter_mut().filter(|entry| entry.step == Step::Waiting && is_concerned(entry)) {
+        for entry in self
+            .entries
+            .iter_mut()
+            .filter(|entry| entry.step == Step::Waiting && is_concerned(entry))
+        {
             entry.end(Outcome::HeldBack, reason);
         }
     }

@@ -109,7 +109,11 @@ impl Run {
     pub fn title(&self) -> String {
         match self.entries.as_slice() {
             [only] => format!("{} {}", self.action.verb(), only.name),
-            entries => format!("{} {}", self.action.verb(), text::count(entries.len(), "job")),
+            entries => format!(
+                "{} {}",
+                self.action.verb(),
+                text::count(entries.len(), "job")
+            ),
         }
     }
 
@@ -120,7 +124,10 @@ impl Run {
     /// Whether this console still has updates to send, or replies to wait for.
     pub fn is_sending(&self) -> bool {
         self.unsaved.role == Role::Sender
-            && self.entries.iter().any(|entry| matches!(entry.step, Step::Waiting | Step::Sending | Step::InDoubt))
+            && self
+                .entries
+                .iter()
+                .any(|entry| matches!(entry.step, Step::Waiting | Step::Sending | Step::InDoubt))
     }
 
     pub fn has_ended(&self) -> bool {
@@ -137,11 +144,14 @@ impl Run {
     }
 
     fn waiting(&self) -> impl Iterator<Item = &Entry> {
-        self.entries.iter().filter(|entry| entry.step == Step::Waiting)
+        self.entries
+            .iter()
+            .filter(|entry| entry.step == Step::Waiting)
     }
 
     fn watch(&self) -> Option<TimeDelta> {
-        self.watch_seconds.map(|seconds| TimeDelta::seconds(seconds.into()))
+        self.watch_seconds
+            .map(|seconds| TimeDelta::seconds(seconds.into()))
     }
 
     /// "38 resumed, 1 refused, 1 under way".

@@ -90,17 +90,28 @@ impl Outcome {
     pub fn tone(self) -> Tone {
         match self {
             Self::Paused | Self::Resumed | Self::Cancelled | Self::Drained => Tone::Good,
-            Self::PauseFailed | Self::PauseProbablyFailed | Self::PausedAgain | Self::Failed | Self::Refused => {
-                Tone::Bad
+            Self::PauseFailed
+            | Self::PauseProbablyFailed
+            | Self::PausedAgain
+            | Self::Failed
+            | Self::Refused => Tone::Bad,
+            Self::FinishedFirst | Self::CancelledInstead | Self::EndedOtherwise | Self::Skipped => {
+                Tone::Neutral
             }
-            Self::FinishedFirst | Self::CancelledInstead | Self::EndedOtherwise | Self::Skipped => Tone::Neutral,
-            Self::NoEffect | Self::Unseen | Self::NotKnownToBeSent | Self::HeldBack | Self::NotSent => Tone::Neutral,
+            Self::NoEffect
+            | Self::Unseen
+            | Self::NotKnownToBeSent
+            | Self::HeldBack
+            | Self::NotSent => Tone::Neutral,
         }
     }
 
     /// The update never reached the job, as far as anyone knows.
     pub fn is_unsent(self) -> bool {
-        matches!(self, Self::HeldBack | Self::NotSent | Self::NotKnownToBeSent | Self::Refused)
+        matches!(
+            self,
+            Self::HeldBack | Self::NotSent | Self::NotKnownToBeSent | Self::Refused
+        )
     }
 
     /// The job may yet show what came of the update.

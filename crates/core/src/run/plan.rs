@@ -41,8 +41,17 @@ pub struct Skipped {
 
 impl fmt::Display for Skipped {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let each = if self.jobs.len() > 1 { ", each for the same reason" } else { "" };
-        write!(f, "{} skipped{each}: {}", text::count(self.jobs.len(), "job"), self.reason)
+        let each = if self.jobs.len() > 1 {
+            ", each for the same reason"
+        } else {
+            ""
+        };
+        write!(
+            f,
+            "{} skipped{each}: {}",
+            text::count(self.jobs.len(), "job"),
+            self.reason
+        )
     }
 }
 
@@ -66,7 +75,10 @@ pub struct Plan {
 pub(super) fn skip(skipped: &mut Vec<Skipped>, job: &JobKey, reason: Blocked) {
     match skipped.iter_mut().find(|group| group.reason == reason) {
         Some(group) => group.jobs.push(job.clone()),
-        None => skipped.push(Skipped { reason, jobs: vec![job.clone()] }),
+        None => skipped.push(Skipped {
+            reason,
+            jobs: vec![job.clone()],
+        }),
     }
 }
 
@@ -98,7 +110,10 @@ impl Plan {
     }
 
     pub(crate) fn jobs(&self) -> impl Iterator<Item = &JobKey> + Clone {
-        self.targets.iter().map(|target| &target.job).chain(self.unread.iter().map(|candidate| &candidate.job))
+        self.targets
+            .iter()
+            .map(|target| &target.job)
+            .chain(self.unread.iter().map(|candidate| &candidate.job))
     }
 
     pub fn is_too_large(&self) -> bool {
@@ -109,15 +124,20 @@ impl Plan {
     pub(crate) fn admit(&mut self, store: &Store, runs: &Runs, is_read_only: bool) {
         for candidate in std::mem::take(&mut self.unread) {
             let Candidate { job: key, claim } = &candidate;
-            let awaits_evidence =
-                claim.is_some_and(|claim| claim.paused_at.is_none()) && store.is_awaiting(Part::Cause, key);
-            match store.find(key).map(|job| (job, runs.check(self.action, job, store))) {
+            let awaits_evidence = claim.is_some_and(|claim| claim.paused_at.is_none())
+                && store.is_awaiting(Part::Cause, key);
+            match store
+                .find(key)
+                .map(|job| (job, runs.check(self.action, job, store)))
+            {
                 _ if is_read_only => self.leave_out(key, Blocked::ReadOnly),
                 None | Some((_, Err(Blocked::LimitsUnread))) => self.unread.push(candidate),
                 Some((_, Ok(()))) if awaits_evidence => self.unread.push(candidate),
-                Some((job, Ok(()))) => {
-                    self.targets.push(Target { job: key.clone(), claim: *claim, phase: job.phase().clone() })
-                }
+                Some((job, Ok(()))) => self.targets.push(Target {
+                    job: key.clone(),
+                    claim: *claim,
+                    phase: job.phase().clone(),
+                }),
                 Some((_, Err(reason))) => self.leave_out(key, reason),
             }
         }
@@ -126,7 +146,10 @@ impl Plan {
     /// What the confirmation shows of its jobs.
     pub(crate) fn wishes(&self, store: &Store) -> Vec<Wish> {
         let mut wishes = Vec::new();
-        for key in self.jobs().take(if self.is_too_large() { 0 } else { MAX_TARGETS }) {
+        for key in self
+            .jobs()
+            .take(if self.is_too_large() { 0 } else { MAX_TARGETS })
+        {
             wishes.push(Wish::new(Part::Details, key));
             let Some(job) = store.find(key) else { continue };
             wishes.extend(job.details().map(|_| Wish::new(Part::Status, key)));
@@ -135,7 +158,9 @@ impl Plan {
                     wishes.extend(FACTS.map(|part| Wish::new(part, key)));
                     wishes.extend(Store::deadline_wishes(job).chain(store.relaunch_wishes(job)));
                 }
-                Action::Pause => wishes.extend(Store::deadline_wishes(job).chain([self.usage_wish(key)])),
+                Action::Pause => {
+                    wishes.extend(Store::deadline_wishes(job).chain([self.usage_wish(key)]))
+                }
                 Action::Cancel => wishes.push(self.usage_wish(key)),
                 Action::Drain => {}
             }

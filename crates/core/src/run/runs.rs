@@ -5,7 +5,9 @@ use std::collections::{HashMap, HashSet};
 use chrono::TimeDelta;
 use fastrand::Rng;
 
-use super::{Entry, Outcome, Plan, Role, Run, RunId, Step, TabId, Unsaved, claim::Ownership, send::Room};
+use super::{
+    Entry, Outcome, Plan, Role, Run, RunId, Step, TabId, Unsaved, claim::Ownership, send::Room,
+};
 use crate::{
     api::{Call, Fault, Problem, Request, RequestId},
     job::{Action, Blocked, Job, JobKey, State},
@@ -46,7 +48,10 @@ pub struct Runs {
 
 impl Run {
     pub(super) fn revision(&self) -> u64 {
-        self.entries.iter().map(|entry| u64::from(entry.revision)).sum()
+        self.entries
+            .iter()
+            .map(|entry| u64::from(entry.revision))
+            .sum()
     }
 }
 
@@ -76,7 +81,13 @@ impl Runs {
         self.in_flight.len()
     }
 
-    pub(crate) fn start(&mut self, plan: &Plan, entries: Vec<Entry>, watch: Option<TimeDelta>, now: Time) -> RunId {
+    pub(crate) fn start(
+        &mut self,
+        plan: &Plan,
+        entries: Vec<Entry>,
+        watch: Option<TimeDelta>,
+        now: Time,
+    ) -> RunId {
         let id = self.rng.u32(..);
         self.insert(Run {
             id,
@@ -92,26 +103,39 @@ impl Runs {
             ready: 0,
             announced: 0,
             is_dismissed: false,
-            unsaved: Unsaved { role: Role::Sender, needs_saving: true, planned: plan.made, ..Unsaved::default() },
+            unsaved: Unsaved {
+                role: Role::Sender,
+                needs_saving: true,
+                planned: plan.made,
+                ..Unsaved::default()
+            },
         });
         id
     }
 
     pub(super) fn insert(&mut self, run: Run) {
-        self.runs.insert(self.runs.partition_point(|newer| newer.started > run.started), run);
+        self.runs.insert(
+            self.runs
+                .partition_point(|newer| newer.started > run.started),
+            run,
+        );
         let (mut runs, mut entries) = (0, 0);
         let dropped = self.runs.extract_if(.., |run| {
             (runs, entries) = (runs + 1, entries + run.entries.len());
             (runs > MAX_RUNS || entries > MAX_ENTRIES) && run.has_ended()
         });
-        self.writes
-            .extend(dropped.flat_map(|run| ["run", "order"].map(|kind| Write::delete(format!("{kind}:{}", run.id)))));
+        self.writes.extend(dropped.flat_map(|run| {
+            ["run", "order"].map(|kind| Write::delete(format!("{kind}:{}", run.id)))
+        }));
     }
 
     /// The newest action on the job that has not ended.
     pub fn under_way(&self, job: &JobKey) -> Option<(Action, Step)> {
         self.runs.iter().find_map(|run| {
-            let entry = run.entries.iter().find(|entry| entry.outcome().is_none() && entry.job == *job)?;
+            let entry = run
+                .entries
+                .iter()
+                .find(|entry| entry.outcome().is_none() && entry.job == *job)?;
             Some((run.action, entry.step))
         })
     }
@@ -138,7 +162,9 @@ impl Runs {
         mut next_id: impl FnMut() -> RequestId,
     ) -> Effects {
         let mut effects = Effects::default();
-        self.runs.iter_mut().for_each(|run| run.keep_lease(self.tab, store, clock));
+        self.runs
+            .iter_mut()
+            .for_each(|run| run.keep_lease(self.tab, store, clock));
         let held: Vec<(usize, u64)> = (self.runs.iter().enumerate().rev())
             .filter(|(_, run)| run.is_held_here())
             .map(|(index, run)| (index, run.revision()))
@@ -148,18 +174,33 @@ impl Runs {
             self.runs[index].follow(store, clock, &mut effects.failed_pauses);
         }
 
-        let holds: Vec<_> = match self.runs.iter().any(|run| run.is_held_here() && run.has_waiting()) {
-            true => self.runs.iter().flat_map(|run| run.holds.iter().map(|hold| (run.id, hold.clone()))).collect(),
+        let holds: Vec<_> = match self
+            .runs
+            .iter()
+            .any(|run| run.is_held_here() && run.has_waiting())
+        {
+            true => self
+                .runs
+                .iter()
+                .flat_map(|run| run.holds.iter().map(|hold| (run.id, hold.clone())))
+                .collect(),
             false => Vec::new(),
         };
-        let is_shared = self.runs.iter().any(|run| !run.is_held_here() && run.has_waiting());
+        let is_shared = self
+            .runs
+            .iter()
+            .any(|run| !run.is_held_here() && run.has_waiting());
         let mut room = Room {
             in_quota: 0,
             on_the_wire: slots.saturating_sub(self.in_flight.len()),
             to_read_ahead: slots * 2,
             is_shared,
         };
-        for &(index, _) in held.iter().filter(|(index, _)| self.runs[*index].has_waiting()).collect::<Vec<_>>() {
+        for &(index, _) in held
+            .iter()
+            .filter(|(index, _)| self.runs[*index].has_waiting())
+            .collect::<Vec<_>>()
+        {
             room.in_quota = self.room_in_quota(&self.runs[index], clock);
             let run = &mut self.runs[index];
             if run.action == Action::Resume {
@@ -170,11 +211,17 @@ impl Runs {
             for entry in run.release(&mut room, store, clock, &mut effects.wishes) {
                 let id = next_id();
                 self.in_flight.insert(id, (run.id, entry, clock.now()));
-                effects.updates.push(Request { id, call: Call::update(&run.entries[entry].job, run.action) });
+                effects.updates.push(Request {
+                    id,
+                    call: Call::update(&run.entries[entry].job, run.action),
+                });
             }
         }
 
-        let followed = held.iter().map(|(index, _)| self.runs[*index].followed_count()).sum();
+        let followed = held
+            .iter()
+            .map(|(index, _)| self.runs[*index].followed_count())
+            .sum();
         for (index, revision) in held {
             let run = &mut self.runs[index];
             run.follow_wishes(followed, store, clock, &mut effects.wishes);
@@ -190,24 +237,41 @@ impl Runs {
     /// Two runs never act on one job at once: a later cancel wins, and otherwise the earlier run.
     fn yield_to_other_runs(&mut self, index: usize) {
         let (newer, rest) = self.runs.split_at_mut(index);
-        let Some((run, older)) = rest.split_first_mut() else { return };
-        let later: HashMap<&JobKey, Action> =
-            newer.iter().flat_map(|other| other.jobs().map(|job| (job, other.action))).collect();
-        let sent_later: HashSet<&JobKey> =
-            newer.iter().flat_map(|other| &other.entries).filter_map(|entry| entry.sent.map(|_| &entry.job)).collect();
+        let Some((run, older)) = rest.split_first_mut() else {
+            return;
+        };
+        let later: HashMap<&JobKey, Action> = newer
+            .iter()
+            .flat_map(|other| other.jobs().map(|job| (job, other.action)))
+            .collect();
+        let sent_later: HashSet<&JobKey> = newer
+            .iter()
+            .flat_map(|other| &other.entries)
+            .filter_map(|entry| entry.sent.map(|_| &entry.job))
+            .collect();
         let unended = older.iter().flat_map(|other| {
-            other.entries.iter().filter(|entry| entry.outcome().is_none()).map(|entry| (&entry.job, other.action))
+            other
+                .entries
+                .iter()
+                .filter(|entry| entry.outcome().is_none())
+                .map(|entry| (&entry.job, other.action))
         });
         let earlier: HashMap<&JobKey, Action> = unended.collect();
         for entry in &mut run.entries {
-            let overtaker = later.get(&entry.job).filter(|action| action.may_overtake(run.action));
+            let overtaker = later
+                .get(&entry.job)
+                .filter(|action| action.may_overtake(run.action));
             entry.unsaved.may_send_again &= overtaker.is_none();
             match (entry.step, overtaker, earlier.get(&entry.job)) {
-                (Step::Waiting, Some(action), _) => {
-                    entry.end(Outcome::Skipped, &format!("You confirmed a {} for it later.", action.slug()))
-                }
+                (Step::Waiting, Some(action), _) => entry.end(
+                    Outcome::Skipped,
+                    &format!("You confirmed a {} for it later.", action.slug()),
+                ),
                 (Step::Waiting, _, Some(action)) if !run.action.may_overtake(*action) => {
-                    entry.end(Outcome::Skipped, &format!("Another tab has a {} under way for it.", action.slug()));
+                    entry.end(
+                        Outcome::Skipped,
+                        &format!("Another tab has a {} under way for it.", action.slug()),
+                    );
                 }
                 (Step::Ended(_), ..) if sent_later.contains(&entry.job) => entry.make_final(),
                 _ => {}
@@ -221,7 +285,9 @@ impl Runs {
     }
 
     pub(crate) fn handle(&mut self, id: RequestId, result: Result<(), Problem>, now: Time) {
-        let Some((run, index, _)) = self.in_flight.remove(&id) else { return };
+        let Some((run, index, _)) = self.in_flight.remove(&id) else {
+            return;
+        };
         match &result {
             Err(problem) if problem.fault == Fault::Quota && now >= self.refused_until => {
                 self.refusals += 1;
@@ -230,7 +296,11 @@ impl Runs {
             Err(problem) if problem.fault == Fault::Quota => {}
             _ => self.refusals = 0,
         }
-        let Some(run) = self.runs.iter_mut().find(|other| other.id == run && other.unsaved.role == Role::Sender) else {
+        let Some(run) = self
+            .runs
+            .iter_mut()
+            .find(|other| other.id == run && other.unsaved.role == Role::Sender)
+        else {
             return;
         };
         run.unsaved.needs_saving = true;
@@ -249,7 +319,10 @@ impl Runs {
             }
             Err(problem) if problem.leaves_doubt() => entry.lose_reply(&problem, now),
             Err(problem) => {
-                entry.end(Outcome::Refused, &problem.explain_refusal(entry.job.project()));
+                entry.end(
+                    Outcome::Refused,
+                    &problem.explain_refusal(entry.job.project()),
+                );
                 if problem.is_about_caller() {
                     run.stop(&problem.cause());
                 }
@@ -259,10 +332,17 @@ impl Runs {
 
     /// Jobs that are in a pause that a run asked for, and are not yet marked so. Each comes with the time of asking.
     pub(crate) fn unmarked_pauses(&self, store: &Store, clock: &Clock) -> Vec<(JobKey, Time)> {
-        let recent =
-            self.runs.iter().filter(|run| run.action == Action::Pause && clock.now() - run.started < LONGEST_PAUSE);
+        let recent = self
+            .runs
+            .iter()
+            .filter(|run| run.action == Action::Pause && clock.now() - run.started < LONGEST_PAUSE);
         let unmarked = recent.flat_map(|run| &run.entries).filter_map(|entry| {
-            let (claim, job) = (entry.claim(clock)?, store.find(&entry.job).filter(|job| job.paused_here().is_none())?);
+            let (claim, job) = (
+                entry.claim(clock)?,
+                store
+                    .find(&entry.job)
+                    .filter(|job| job.paused_here().is_none())?,
+            );
             let is_ours = match job.state() {
                 State::Pausing => entry.step == Step::Following,
                 State::Paused => claim.judge(job) == Ownership::Ours,
@@ -281,7 +361,11 @@ impl Run {
             self.stop("The computer slept, so the run stopped.");
         }
         let is_sending = self.is_sending();
-        for entry in self.entries.iter_mut().filter(|entry| entry.is_watched(is_sending, clock.now())) {
+        for entry in self
+            .entries
+            .iter_mut()
+            .filter(|entry| entry.is_watched(is_sending, clock.now()))
+        {
             let before = entry.outcome();
             entry.follow(self.action, store.find(&entry.job), clock);
             if entry.outcome() == Some(Outcome::PauseFailed) && before != entry.outcome() {

@@ -34,7 +34,12 @@ enum Readiness {
 
 impl Run {
     /// The entries that wait for nothing but their last read and the quota. Those that no longer apply are skipped.
-    fn ready_entries(&mut self, store: &Store, clock: &Clock, wishes: &mut Vec<Wish>) -> Vec<usize> {
+    fn ready_entries(
+        &mut self,
+        store: &Store,
+        clock: &Clock,
+        wishes: &mut Vec<Wish>,
+    ) -> Vec<usize> {
         let mut ready = Vec::new();
         for index in 0..self.entries.len() {
             let entry = &self.entries[index];
@@ -51,14 +56,23 @@ impl Run {
         ready
     }
 
-    fn readiness(&self, entry: &Entry, store: &Store, clock: &Clock, wishes: &mut Vec<Wish>) -> Readiness {
+    fn readiness(
+        &self,
+        entry: &Entry,
+        store: &Store,
+        clock: &Clock,
+        wishes: &mut Vec<Wish>,
+    ) -> Readiness {
         let Some(job) = store.find(&entry.job) else {
             return Readiness::End(Outcome::Skipped, "Dataflow no longer lists it.".into());
         };
         if !self.action.still_applies(&entry.chosen_in(), job.phase()) {
             return Readiness::End(
                 Outcome::Skipped,
-                format!("Its state changed after it was chosen, to {}.", job.state().label()),
+                format!(
+                    "Its state changed after it was chosen, to {}.",
+                    job.state().label()
+                ),
             );
         }
         if let Err(blocked) = store.check(self.action, job)
@@ -69,9 +83,12 @@ impl Run {
         if self.action != Action::Resume {
             return Readiness::Ready;
         }
-        let has_time = || last_safe_moment(job).is_none_or(|moment| !clock.service_has_reached(moment));
+        let has_time =
+            || last_safe_moment(job).is_none_or(|moment| !clock.service_has_reached(moment));
         let resuming = &entry.unsaved.resuming;
-        match Some(store.relaunch_as_of(clock.awake_since(), job)).filter(|_| !resuming.accepts_relaunch) {
+        match Some(store.relaunch_as_of(clock.awake_since(), job))
+            .filter(|_| !resuming.accepts_relaunch)
+        {
             Some(found @ (Relaunch::Probable(_) | Relaunch::Possible(_))) => {
                 Readiness::End(Outcome::Skipped, format!("{}.", found.describe()))
             }
@@ -103,14 +120,19 @@ impl Run {
         let mut released = Vec::new();
         for &index in &ready {
             let entry = &mut self.entries[index];
-            let Some(job) = store.find(&entry.job).filter(|_| room.in_quota > 0 && room.to_read_ahead > 0) else {
+            let Some(job) = store
+                .find(&entry.job)
+                .filter(|_| room.in_quota > 0 && room.to_read_ahead > 0)
+            else {
                 entry.unsaved.read_after = None;
                 continue;
             };
             let problem = store.problem(Part::Status, &entry.job);
-            let is_listed_lately =
-                !self.action.is_final() && !job.is_in_doubt() && now - job.confirmed_at <= FRESH_LIST;
-            let is_fresh = entry.is_fresh(self.action, job, now) || (problem.is_some() && is_listed_lately);
+            let is_listed_lately = !self.action.is_final()
+                && !job.is_in_doubt()
+                && now - job.confirmed_at <= FRESH_LIST;
+            let is_fresh =
+                entry.is_fresh(self.action, job, now) || (problem.is_some() && is_listed_lately);
             if is_fresh && may_send && room.on_the_wire > 0 {
                 entry.send(now);
                 released.push(index);
@@ -122,12 +144,18 @@ impl Run {
                 (room.in_quota, room.to_read_ahead) = (room.in_quota - 1, room.to_read_ahead - 1);
             }
             if !is_fresh {
-                entry.unsaved.read_after.take_if(|time| job.was_read_since(*time));
+                entry
+                    .unsaved
+                    .read_after
+                    .take_if(|time| job.was_read_since(*time));
                 let read_after = *entry.unsaved.read_after.get_or_insert(now);
                 wishes.push(Wish::new(Part::Status, &entry.job).since(read_after));
                 if clock.has_reached(read_after + WAIT_FOR_READ) {
                     let cause = problem.map(|problem| problem.cause()).unwrap_or_default();
-                    entry.end(Outcome::NotSent, format!("Its present state could not be read. {cause}").trim_end());
+                    entry.end(
+                        Outcome::NotSent,
+                        format!("Its present state could not be read. {cause}").trim_end(),
+                    );
                 }
             }
         }
@@ -139,11 +167,22 @@ impl Run {
 
 impl Entry {
     fn is_fresh(&self, action: Action, job: &Job, now: Time) -> bool {
-        let Some(status) = job.status().filter(|_| !job.is_in_doubt()) else { return false };
-        let is_for_this_update = self.unsaved.read_after.is_some_and(|time| status.sent >= time);
+        let Some(status) = job.status().filter(|_| !job.is_in_doubt()) else {
+            return false;
+        };
+        let is_for_this_update = self
+            .unsaved
+            .read_after
+            .is_some_and(|time| status.sent >= time);
         match action.is_final() {
             true => is_for_this_update && now - status.value.answered <= FRESH_FOR_FINAL,
-            false => now - if is_for_this_update { status.value.answered } else { status.sent } <= FRESH,
+            false => {
+                now - if is_for_this_update {
+                    status.value.answered
+                } else {
+                    status.sent
+                } <= FRESH
+            }
         }
     }
 }

@@ -31,8 +31,14 @@ pub(super) struct Pool {
 
 impl Pool {
     pub fn of(job: &Job) -> Self {
-        let accelerators = job.details().map(|details| details.accelerators.clone()).unwrap_or_default();
-        Self { region: job.key.region().into(), accelerators }
+        let accelerators = job
+            .details()
+            .map(|details| details.accelerators.clone())
+            .unwrap_or_default();
+        Self {
+            region: job.key.region().into(),
+            accelerators,
+        }
     }
 }
 
@@ -62,10 +68,16 @@ pub(super) fn cannot_wait_until(end_of_watch: Time, job: &Job) -> bool {
 /// The job with the least work to lose. Without metrics, that is the one that ran for the shortest time.
 pub(super) fn least_work<'a>(jobs: impl IntoIterator<Item = &'a Job>) -> Option<&'a Job> {
     jobs.into_iter().min_by_key(|job| {
-        let vcpu_seconds = job.usage().and_then(|usage| usage.vcpu_hours).map(|hours| (hours * 3600.0) as u64);
+        let vcpu_seconds = job
+            .usage()
+            .and_then(|usage| usage.vcpu_hours)
+            .map(|hours| (hours * 3600.0) as u64);
         (
             vcpu_seconds.unwrap_or(u64::MAX),
-            job.phase().since.zip(job.started()).map(|(paused, started)| paused - started),
+            job.phase()
+                .since
+                .zip(job.started())
+                .map(|(paused, started)| paused - started),
         )
     })
 }
@@ -84,17 +96,27 @@ pub(super) enum Trial {
 
 impl Entry {
     pub(super) fn trial(&self, watch: TimeDelta, store: &Store, clock: &Clock) -> Trial {
-        let waited = |limit| self.sent.is_some_and(|sent| clock.has_reached(sent + limit));
+        let waited = |limit| {
+            self.sent
+                .is_some_and(|sent| clock.has_reached(sent + limit))
+        };
         let unreadable = Trial::Undecidable("could not be read");
-        match (self.step, self.unsaved.resuming.running_since, store.find(&self.job)) {
-            (Step::Ended(Outcome::Resumed), _, Some(job)) if *job.state() == State::Done => Trial::Passed,
+        match (
+            self.step,
+            self.unsaved.resuming.running_since,
+            store.find(&self.job),
+        ) {
+            (Step::Ended(Outcome::Resumed), _, Some(job)) if *job.state() == State::Done => {
+                Trial::Passed
+            }
             (Step::Ended(Outcome::Resumed), _, _) if self.is_final => Trial::Void,
             (Step::Ended(Outcome::Resumed), Some(since), job) => {
                 let end = since + watch;
                 let errors_read = job
                     .and_then(|job| job.phase_facts()?.recent_errors.as_ref())
                     .is_some_and(|errors| errors.sent >= end);
-                let is_well = job.is_some_and(|job| *job.state() == State::Running && job.was_read_since(end));
+                let is_well = job
+                    .is_some_and(|job| *job.state() == State::Running && job.was_read_since(end));
                 if is_well && errors_read {
                     Trial::Passed
                 } else if clock.has_reached(end + WAIT_FOR_READ) {
@@ -104,11 +126,15 @@ impl Entry {
                 }
             }
             (Step::Ended(Outcome::Unseen), ..) => unreadable,
-            (Step::Ended(Outcome::NotKnownToBeSent), ..) => Trial::Undecidable("is not known to have got its resume"),
+            (Step::Ended(Outcome::NotKnownToBeSent), ..) => {
+                Trial::Undecidable("is not known to have got its resume")
+            }
             (Step::Ended(Outcome::NoEffect) | Step::Following, ..) if waited(WAIT_FOR_START) => {
                 Trial::Undecidable("is slow to start")
             }
-            (Step::Ended(Outcome::NoEffect) | Step::Following, ..) if waited(TimeDelta::minutes(1)) => {
+            (Step::Ended(Outcome::NoEffect) | Step::Following, ..)
+                if waited(TimeDelta::minutes(1)) =>
+            {
                 Trial::SlowToStart
             }
             (Step::Ended(_), ..) => Trial::Void,
@@ -125,14 +151,23 @@ impl Run {
             (_, None) => &[Part::Details, Part::Cause],
             (_, Some(_)) => &FACTS,
         };
-        for entry in self.entries.iter_mut().filter(|entry| entry.step == Step::Waiting) {
-            let Some(job) = store.find(&entry.job) else { continue };
-            let awaited = facts.iter().filter(|part| store.is_awaiting(**part, &entry.job));
+        for entry in self
+            .entries
+            .iter_mut()
+            .filter(|entry| entry.step == Step::Waiting)
+        {
+            let Some(job) = store.find(&entry.job) else {
+                continue;
+            };
+            let awaited = facts
+                .iter()
+                .filter(|part| store.is_awaiting(**part, &entry.job));
             let before = wishes.len();
             wishes.extend(awaited.map(|part| Wish::new(*part, &entry.job)));
             if wishes.len() == before {
                 let resuming = &mut entry.unsaved.resuming;
-                (resuming.pool, resuming.cause) = (Some(Pool::of(job)), job.cause().map(|cause| cause.group));
+                (resuming.pool, resuming.cause) =
+                    (Some(Pool::of(job)), job.cause().map(|cause| cause.group));
             }
         }
     }
@@ -143,14 +178,22 @@ impl Run {
         let mut on_trial: HashSet<Pool> = HashSet::new();
         for index in 0..self.entries.len() {
             let entry = &mut self.entries[index];
-            let Some(pool) = entry.unsaved.resuming.pool.clone().filter(|_| entry.unsaved.resuming.is_first) else {
+            let Some(pool) = entry
+                .unsaved
+                .resuming
+                .pool
+                .clone()
+                .filter(|_| entry.unsaved.resuming.is_first)
+            else {
                 continue;
             };
             match entry.trial(watch, store, clock) {
                 Trial::Starting | Trial::SlowToStart => drop(on_trial.insert(pool)),
                 Trial::Running(end) => {
-                    wishes
-                        .extend([Part::Status, Part::RecentErrors].map(|part| Wish::new(part, &entry.job).since(end)));
+                    wishes.extend(
+                        [Part::Status, Part::RecentErrors]
+                            .map(|part| Wish::new(part, &entry.job).since(end)),
+                    );
                     on_trial.insert(pool);
                 }
                 Trial::Passed => {
@@ -161,19 +204,38 @@ impl Run {
                 Trial::Undecidable(why) => {
                     let reason = format!("The first job, {}, {why}.", entry.name);
                     entry.unsaved.resuming.is_first = false;
-                    self.hold_back(&reason, |other| other.unsaved.resuming.pool.as_ref() == Some(&pool));
+                    self.hold_back(&reason, |other| {
+                        other.unsaved.resuming.pool.as_ref() == Some(&pool)
+                    });
                 }
             }
         }
-        if self.waiting().any(|entry| entry.unsaved.resuming.pool.is_none()) {
+        if self
+            .waiting()
+            .any(|entry| entry.unsaved.resuming.pool.is_none())
+        {
             return;
         }
-        let pools =
-            self.waiting().filter_map(|entry| Some((entry.unsaved.resuming.pool.as_ref()?, store.find(&entry.job)?)));
-        let untried = pools.filter(|(pool, _)| !on_trial.contains(pool) && !self.unsaved.passed_pools.contains(pool));
-        let firsts: HashSet<_> =
-            untried.into_group_map().into_values().filter_map(least_work).map(|job| &job.key).collect();
-        for entry in self.entries.iter_mut().filter(|entry| firsts.contains(&entry.job)) {
+        let pools = self.waiting().filter_map(|entry| {
+            Some((
+                entry.unsaved.resuming.pool.as_ref()?,
+                store.find(&entry.job)?,
+            ))
+        });
+        let untried = pools.filter(|(pool, _)| {
+            !on_trial.contains(pool) && !self.unsaved.passed_pools.contains(pool)
+        });
+        let firsts: HashSet<_> = untried
+            .into_group_map()
+            .into_values()
+            .filter_map(least_work)
+            .map(|job| &job.key)
+            .collect();
+        for entry in self
+            .entries
+            .iter_mut()
+            .filter(|entry| firsts.contains(&entry.job))
+        {
             entry.unsaved.resuming.is_first = true;
         }
     }
@@ -181,12 +243,15 @@ impl Run {
     /// Whether the entry must wait for a first job.
     pub(super) fn awaits_trial(&self, entry: &Entry, job: &Job, clock: &Clock) -> bool {
         let resuming = &entry.unsaved.resuming;
-        let (Some(pool), watch) = (&resuming.pool, self.watch()) else { return true };
+        let (Some(pool), watch) = (&resuming.pool, self.watch()) else {
+            return true;
+        };
         let cannot_wait = |watch| {
             cannot_wait_until(clock.to_service(self.started + watch), job)
                 || last_safe_moment(job).is_some_and(|moment| clock.service_has_reached(moment))
         };
-        watch
-            .is_some_and(|watch| !resuming.is_first && !self.unsaved.passed_pools.contains(pool) && !cannot_wait(watch))
+        watch.is_some_and(|watch| {
+            !resuming.is_first && !self.unsaved.passed_pools.contains(pool) && !cannot_wait(watch)
+        })
     }
 }

@@ -21,30 +21,48 @@ impl Forecast<'_> {
         };
         if !self.quota_wait.is_zero() {
             let wait = text::estimate(self.quota_wait);
-            effects.push(format!("Dataflow allows {UPDATES_PER_MINUTE} updates a minute, so this takes about {wait}."));
+            effects.push(format!(
+                "Dataflow allows {UPDATES_PER_MINUTE} updates a minute, so this takes about {wait}."
+            ));
         }
         effects
     }
 
     /// Whether updates will still be waiting a while after the confirmation.
     pub fn takes_a_while(&self) -> bool {
-        !self.quota_wait.is_zero() || self.lines.iter().any(|line| line.timing == Timing::AfterWatch)
+        !self.quota_wait.is_zero()
+            || self
+                .lines
+                .iter()
+                .any(|line| line.timing == Timing::AfterWatch)
     }
 
     /// "at least ", if the metrics of some of the jobs are missing.
     fn total<'a>(jobs: impl Iterator<Item = &'a Job> + Clone) -> (Usage, &'static str) {
         let is_complete = jobs.clone().all(|job| job.usage().is_some());
         (
-            jobs.filter_map(Job::usage).fold(Usage::default(), |sum, usage| sum + *usage),
+            jobs.filter_map(Job::usage)
+                .fold(Usage::default(), |sum, usage| sum + *usage),
             if is_complete { "" } else { "at least " },
         )
     }
 
     fn pause_effects(&self) -> Vec<String> {
         let (usage, at_least) = Self::total(self.jobs());
-        let vcpus = usage.vcpus.map(|vcpus| format!("{at_least}{}", text::count(vcpus as usize, "vCPU")));
-        let accelerators = self.jobs().filter_map(Job::details).flat_map(|details| &details.accelerators).unique();
-        let freed = text::list(vcpus.into_iter().chain(accelerators.map(|kind| kind.as_str().into())), 6);
+        let vcpus = usage
+            .vcpus
+            .map(|vcpus| format!("{at_least}{}", text::count(vcpus as usize, "vCPU")));
+        let accelerators = self
+            .jobs()
+            .filter_map(Job::details)
+            .flat_map(|details| &details.accelerators)
+            .unique();
+        let freed = text::list(
+            vcpus
+                .into_iter()
+                .chain(accelerators.map(|kind| kind.as_str().into())),
+            6,
+        );
         let soonest = self
             .jobs()
             .filter_map(|job| Some((job, job.deadline_if_paused_at(self.service_now)?)))
@@ -53,23 +71,39 @@ impl Forecast<'_> {
             let left = text::estimate(at - self.service_now);
             match bound.note() {
                 Some(note) => format!("{} has {left} left. {note}.", job.name()),
-                None => format!("{} will be cancelled in {left} unless it is resumed.", job.name()),
+                None => format!(
+                    "{} will be cancelled in {left} unless it is resumed.",
+                    job.name()
+                ),
             }
         });
-        (!freed.is_empty()).then(|| format!("Frees {freed}.")).into_iter().chain(deadline).collect()
+        (!freed.is_empty())
+            .then(|| format!("Frees {freed}."))
+            .into_iter()
+            .chain(deadline)
+            .collect()
     }
 
     fn order_of_resumes(&self) -> Option<String> {
         let watch = self.watch()?;
-        let count = |timing| self.lines.iter().filter(|line| line.timing == timing).count();
+        let count = |timing| {
+            self.lines
+                .iter()
+                .filter(|line| line.timing == timing)
+                .count()
+        };
         let first = match count(Timing::First) {
             0 | 1 => "The job with the least work to lose goes first".into(),
             firsts => format!(
                 "{firsts} jobs go first, the one with the least work to lose in each region and for each accelerator"
             ),
         };
-        let rest = (count(Timing::AfterWatch) > 0)
-            .then(|| format!(" The rest follow after {}, unless that goes wrong.", text::duration(watch)));
+        let rest = (count(Timing::AfterWatch) > 0).then(|| {
+            format!(
+                " The rest follow after {}, unless that goes wrong.",
+                text::duration(watch)
+            )
+        });
         let limit = text::duration(watch + MARGIN);
         let at_once = match count(Timing::AtOnce) {
             0 => String::new(),
@@ -81,7 +115,10 @@ impl Forecast<'_> {
 
     /// A streaming job has written out what it has done, so its hours are not lost.
     fn lost_work(&self) -> Option<String> {
-        let (usage, at_least) = Self::total(self.jobs().filter(|job| job.summary.kind != Some(Kind::Streaming)));
+        let (usage, at_least) = Self::total(
+            self.jobs()
+                .filter(|job| job.summary.kind != Some(Kind::Streaming)),
+        );
         Some(format!(
             "Work that has not been written out is lost, of {at_least}{} vCPU hours so far.",
             text::amount(usage.vcpu_hours?)
@@ -90,14 +127,25 @@ impl Forecast<'_> {
 
     /// The words, with the names of the jobs that they concern. `None` if there are none.
     fn about(&self, is_concerned: impl Fn(&Job) -> bool, words: &str) -> Option<String> {
-        let names = text::list(self.jobs().filter(|job| is_concerned(job)).map(Job::name), 3);
-        (!names.is_empty()).then(|| if self.count() == 1 { format!("{words}.") } else { format!("{words}: {names}.") })
+        let names = text::list(
+            self.jobs().filter(|job| is_concerned(job)).map(Job::name),
+            3,
+        );
+        (!names.is_empty()).then(|| {
+            if self.count() == 1 {
+                format!("{words}.")
+            } else {
+                format!("{words}: {names}.")
+            }
+        })
     }
 
     fn pause_warnings(&self) -> Vec<Option<String>> {
-        let is_from_airflow = |job: &Job| job.details().is_some_and(|details| details.is_from_airflow());
-        let may_lose_files =
-            |job: &Job| matches!(job.retention(), Retention::Deleted(deletion) if deletion.at.is_none());
+        let is_from_airflow = |job: &Job| {
+            job.details()
+                .is_some_and(|details| details.is_from_airflow())
+        };
+        let may_lose_files = |job: &Job| matches!(job.retention(), Retention::Deleted(deletion) if deletion.at.is_none());
         vec![
             self.about(
                 is_from_airflow,
@@ -112,25 +160,40 @@ impl Forecast<'_> {
     }
 
     fn resume_warnings(&self) -> Vec<Option<String>> {
-        let is_repeat =
-            |job: &Job| job.diagnosis().is_some_and(|diagnosis| diagnosis.repeat == Some(Repeat::SameCause));
+        let is_repeat = |job: &Job| {
+            job.diagnosis()
+                .is_some_and(|diagnosis| diagnosis.repeat == Some(Repeat::SameCause))
+        };
         let is_past = |job: &Job| {
             job.deadline().is_some_and(|deadline| {
                 deadline.at <= self.service_now && matches!(deadline.bound, Bound::Files { .. })
             })
         };
-        let has_limit =
-            |job: &Job| !is_past(job) && job.deadline().is_some_and(|deadline| deadline.bound.note().is_some());
-        let causes =
-            self.jobs().filter(|job| job.diagnosis().is_some()).map(|job| job.cause().map(|cause| cause.group));
+        let has_limit = |job: &Job| {
+            !is_past(job)
+                && job
+                    .deadline()
+                    .is_some_and(|deadline| deadline.bound.note().is_some())
+        };
+        let causes = self
+            .jobs()
+            .filter(|job| job.diagnosis().is_some())
+            .map(|job| job.cause().map(|cause| cause.group));
         let waits_blind = |job: &Job| {
             job.details().is_some()
                 && job.end_of_pause().is_none()
-                && self.lines.iter().any(|line| line.job.key == job.key && line.timing == Timing::AfterWatch)
+                && self
+                    .lines
+                    .iter()
+                    .any(|line| line.job.key == job.key && line.timing == Timing::AfterWatch)
         };
-        let troubled =
-            self.troubled_regions.iter().filter(|(region, _)| self.jobs().any(|job| job.key.region() == *region));
-        let troubles = troubled.map(|(region, what)| format!("Within the last hour in {region}, {what}")).join(" ");
+        let troubled = self
+            .troubled_regions
+            .iter()
+            .filter(|(region, _)| self.jobs().any(|job| job.key.region() == *region));
+        let troubles = troubled
+            .map(|(region, what)| format!("Within the last hour in {region}, {what}"))
+            .join(" ");
         vec![
             Some(troubles).filter(|troubles| !troubles.is_empty()),
             self.about(
@@ -162,10 +225,10 @@ impl Forecast<'_> {
             )],
             Action::Drain => Vec::new(),
         };
-        let incomplete = self
-            .plan
-            .may_be_incomplete
-            .then(|| "The selection may be incomplete, as some jobs, labels or messages were unread.".to_owned());
+        let incomplete = self.plan.may_be_incomplete.then(|| {
+            "The selection may be incomplete, as some jobs, labels or messages were unread."
+                .to_owned()
+        });
         let unreadable = self
             .unread
             .iter()
@@ -173,8 +236,14 @@ impl Forecast<'_> {
             .sorted()
             .dedup_with_count();
         let unreadable = unreadable.map(|(count, (problem, project))| {
-            format!("Left out: {} in {project} that could not be read. {problem}", text::count(count, "job"))
+            format!(
+                "Left out: {} in {project} that could not be read. {problem}",
+                text::count(count, "job")
+            )
         });
-        unreadable.chain(incomplete).chain(for_action.into_iter().flatten()).collect()
+        unreadable
+            .chain(incomplete)
+            .chain(for_action.into_iter().flatten())
+            .collect()
     }
 }

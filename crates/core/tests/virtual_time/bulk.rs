@@ -10,13 +10,22 @@ use dataflow_simulator::{Event, Fault, Job, Response, State, traces};
 use crate::world::*;
 
 fn skipped(world: &World) -> Vec<(Blocked, usize)> {
-    world.console.forecast().unwrap().skipped.iter().map(|group| (group.reason.clone(), group.jobs.len())).collect()
+    world
+        .console
+        .forecast()
+        .unwrap()
+        .skipped
+        .iter()
+        .map(|group| (group.reason.clone(), group.jobs.len()))
+        .collect()
 }
 
 #[test]
 fn a_plan_lists_what_it_skips_and_why_and_what_a_pause_frees() {
-    let gpu = Job::running("gpu")
-        .with_options(&["pause_on_failure=pause_duration:2h", "worker_accelerator=type:nvidia-l4;count:1"]);
+    let gpu = Job::running("gpu").with_options(&[
+        "pause_on_failure=pause_duration:2h",
+        "worker_accelerator=type:nvidia-l4;count:1",
+    ]);
     let mut world = World::with([
         gpu,
         Job::running("cpu"),
@@ -25,13 +34,22 @@ fn a_plan_lists_what_it_skips_and_why_and_what_a_pause_frees() {
     ]);
     world.propose(Pause, &["gpu", "cpu", "stream", "done"]);
     assert_eq!(world.planned(), ["gpu", "cpu"]);
-    assert_eq!(skipped(&world), [(Blocked::Limit(Obstacle::Streaming), 1), (Blocked::Ended, 1)]);
+    assert_eq!(
+        skipped(&world),
+        [
+            (Blocked::Limit(Obstacle::Streaming), 1),
+            (Blocked::Ended, 1)
+        ]
+    );
 
     world.pass(seconds(1));
     let forecast = world.console.forecast().unwrap();
     assert_eq!(
         forecast.effects(),
-        ["Frees 32 vCPUs and nvidia-l4.", "job-gpu will be cancelled in 2h unless it is resumed."]
+        [
+            "Frees 32 vCPUs and nvidia-l4.",
+            "job-gpu will be cancelled in 2h unless it is resumed."
+        ]
     );
     assert_eq!(forecast.figure(world.job("gpu")), "16 vCPUs · nvidia-l4");
 }
@@ -41,7 +59,9 @@ fn targets_are_frozen_and_a_job_that_changed_is_skipped_even_if_it_is_back_in_th
     let mut world = World::with([Job::paused("same"), Job::paused("again")]);
     world.propose_all(Resume);
     world.service.add(Job::paused("new"));
-    world.service.happen("again", Event::Becomes(State::Running));
+    world
+        .service
+        .happen("again", Event::Becomes(State::Running));
     world.service.happen("again", Event::Becomes(State::Paused));
     world.pass(seconds(15));
     assert_eq!(skipped(&world), [(Blocked::Changed, 1)]);
@@ -58,19 +78,33 @@ fn a_job_not_read_lately_is_read_before_it_is_changed() {
     world.sleep(hours(1));
     world.pump();
     let run = world.confirm();
-    assert_eq!((world.finish(run).as_str(), world.updated().len()), ("1 skipped", 0));
+    assert_eq!(
+        (world.finish(run).as_str(), world.updated().len()),
+        ("1 skipped", 0)
+    );
 }
 
 #[test]
 fn cancelling_several_needs_the_count_and_a_plan_has_a_limit() {
     let mut world = World::with(numbered(3, Job::running));
     world.propose_all(Cancel);
-    assert_eq!((world.console.confirm(""), world.console.confirm("2")), (None, None));
+    assert_eq!(
+        (world.console.confirm(""), world.console.confirm("2")),
+        (None, None)
+    );
     assert!(world.console.confirm(" 3 ").is_some());
 
     let mut world = World::with(numbered(MAX_TARGETS + 1, Job::running));
     world.propose_all(Cancel);
-    assert!(world.console.forecast().unwrap().refusal().unwrap().contains("at most 1,000 jobs"));
+    assert!(
+        world
+            .console
+            .forecast()
+            .unwrap()
+            .refusal()
+            .unwrap()
+            .contains("at most 1,000 jobs")
+    );
     assert_eq!(world.console.confirm("1001"), None);
 }
 
@@ -79,7 +113,10 @@ fn updates_keep_to_the_quota_and_take_the_time_that_was_forecast() {
     let mut world = World::with(numbered(130, Job::running));
     world.pass(seconds(5));
     world.propose_all(Pause);
-    assert_eq!(world.console.forecast().unwrap().quota_wait.num_seconds(), 120);
+    assert_eq!(
+        world.console.forecast().unwrap().quota_wait.num_seconds(),
+        120
+    );
     let run = world.confirm();
     assert!(world.until(seconds(5), |world| world.updated().len() == 60) < seconds(2));
     let rest = world.until(minutes(5), |world| world.updated().len() == 130);
@@ -117,8 +154,11 @@ fn a_429_waits_and_goes_on_and_one_refusal_stops_no_other() {
 
 #[test]
 fn resume_takes_the_soonest_deadline_first() {
-    let mut world =
-        World::with([Job::paused("week"), Job::paused("hour").lasting("1h"), Job::paused("day").lasting("1d")]);
+    let mut world = World::with([
+        Job::paused("week"),
+        Job::paused("hour").lasting("1h"),
+        Job::paused("day").lasting("1d"),
+    ]);
     world.propose(Resume, &["week", "hour", "day"]);
     world.console.plan_mut().unwrap().resumes_one_first = false;
     let run = world.confirm();
@@ -139,7 +179,10 @@ fn stop_sends_no_more_and_after_a_reload_nothing_goes_on() {
     world.pass(seconds(2));
     world.reload();
     world.pass(minutes(5));
-    assert_eq!((world.tally(run).as_str(), world.updated().len()), ("60 paused, 10 not sent", 60));
+    assert_eq!(
+        (world.tally(run).as_str(), world.updated().len()),
+        ("60 paused, 10 not sent", 60)
+    );
 }
 
 #[test]
@@ -161,7 +204,10 @@ fn a_run_goes_on_when_its_project_leaves_the_screen() {
 }
 
 /// Pauses the jobs, and closes the page while they are still pausing.
-fn pause_and_leave(jobs: impl IntoIterator<Item = Job>, pausing_takes: chrono::TimeDelta) -> (World, u32) {
+fn pause_and_leave(
+    jobs: impl IntoIterator<Item = Job>,
+    pausing_takes: chrono::TimeDelta,
+) -> (World, u32) {
     let mut world = World::with(jobs);
     world.service.settings.transition = pausing_takes;
     let run = world.act_on_all(Pause);
@@ -177,20 +223,30 @@ fn come_back_and_resume_these(world: &mut World, run: u32) {
     world.open_tab();
     world.go_to("?view=activity");
     world.pump();
-    assert!(world.run(run).may_hold_pauses(world.console.store(), world.console.clock()));
+    assert!(
+        world
+            .run(run)
+            .may_hold_pauses(world.console.store(), world.console.clock())
+    );
     world.console.propose_resume_of(run);
     world.pass(seconds(5));
 }
 
 #[test]
 fn resume_these_takes_exactly_the_pauses_that_were_watched() {
-    let mut world =
-        World::with([Job::running("ours"), Job::running("again"), Job::running("resumed"), Job::paused("other")]);
+    let mut world = World::with([
+        Job::running("ours"),
+        Job::running("again"),
+        Job::running("resumed"),
+        Job::paused("other"),
+    ]);
     let run = world.act_on_all(Pause);
     world.finish(run);
     world.close_tab();
     world.sleep(seconds(1));
-    world.service.happen("resumed", Event::Becomes(State::Running));
+    world
+        .service
+        .happen("resumed", Event::Becomes(State::Running));
     world.service.happen("again", Event::Becomes(State::Paused));
     come_back_and_resume_these(&mut world, run);
     assert_eq!(world.planned(), ["ours"]);
@@ -199,17 +255,32 @@ fn resume_these_takes_exactly_the_pauses_that_were_watched() {
 
 #[test]
 fn resume_these_goes_by_evidence_if_the_page_was_closed_while_the_jobs_were_pausing() {
-    let launched = |id| Job::running(id).said(minutes(0), "BASIC", &traces::starting_workers("europe-west1"));
+    let launched = |id| {
+        Job::running(id).said(
+            minutes(0),
+            "BASIC",
+            &traces::starting_workers("europe-west1"),
+        )
+    };
     for pausing_takes in [minutes(1), minutes(35)] {
-        let (mut world, run) = pause_and_leave(["ours", "by-hand", "itself"].map(launched), pausing_takes);
-        ["by-hand", "itself"].into_iter().for_each(|id| world.service.happen(id, Event::Becomes(State::Running)));
+        let (mut world, run) =
+            pause_and_leave(["ours", "by-hand", "itself"].map(launched), pausing_takes);
+        ["by-hand", "itself"]
+            .into_iter()
+            .for_each(|id| world.service.happen(id, Event::Becomes(State::Running)));
         // A resume may log nothing, and the errors are then the only evidence.
         world.service.job_mut("itself").messages.pop();
-        world.service.happen("itself", Event::KeepsFailing(traces::python_bad_record("x")));
+        world.service.happen(
+            "itself",
+            Event::KeepsFailing(traces::python_bad_record("x")),
+        );
         world.service.request("by-hand", State::Pausing).unwrap();
         come_back_and_resume_these(&mut world, run);
         assert_eq!(world.planned(), ["ours"]);
-        assert_eq!(skipped(&world), [(Blocked::PausedSince, 1), (Blocked::PausedItself, 1)]);
+        assert_eq!(
+            skipped(&world),
+            [(Blocked::PausedSince, 1), (Blocked::PausedItself, 1)]
+        );
         assert_eq!(world.remark("ours"), "Paused from this browser");
     }
 }
@@ -219,7 +290,14 @@ fn a_pause_that_cannot_be_told_from_a_later_one_is_listed_apart_and_unticked() {
     let (mut world, run) = pause_and_leave([Job::running("j1")], minutes(35));
     come_back_and_resume_these(&mut world, run);
     let forecast = world.console.forecast().unwrap();
-    assert!(forecast.count() == 0 && forecast.lines[0].doubt.as_ref().unwrap().starts_with("Nothing shows whether"));
+    assert!(
+        forecast.count() == 0
+            && forecast.lines[0]
+                .doubt
+                .as_ref()
+                .unwrap()
+                .starts_with("Nothing shows whether")
+    );
     let key = world.key("j1");
     world.console.plan_mut().unwrap().set_included(&key, true);
     assert_eq!(world.planned(), ["j1"]);
@@ -228,19 +306,28 @@ fn a_pause_that_cannot_be_told_from_a_later_one_is_listed_apart_and_unticked() {
 #[test]
 fn resume_these_names_a_project_that_cannot_be_read() {
     let (mut world, run) = pause_and_leave([Job::running("j1")], seconds(10));
-    world.service.fail_always("projects/demo", Fault::Reply(Response::error(403, "No")));
+    world
+        .service
+        .fail_always("projects/demo", Fault::Reply(Response::error(403, "No")));
     come_back_and_resume_these(&mut world, run);
     assert!(
-        world.console.forecast().unwrap().warnings()[0].starts_with("Left out: 1 job in demo that could not be read")
+        world.console.forecast().unwrap().warnings()[0]
+            .starts_with("Left out: 1 job in demo that could not be read")
     );
 }
 
 #[test]
 fn pausing_a_job_that_airflow_launched_is_warned_of() {
-    let mut world = World::with([Job::running("j1").labelled("airflow-version", "v3"), Job::running("j2")]);
+    let mut world = World::with([
+        Job::running("j1").labelled("airflow-version", "v3"),
+        Job::running("j2"),
+    ]);
     world.propose_all(Pause);
     let warnings = world.console.forecast().unwrap().warnings();
-    assert!(warnings[0].starts_with("Launched by Airflow") && warnings[0].ends_with(": job-j1."), "{warnings:?}");
+    assert!(
+        warnings[0].starts_with("Launched by Airflow") && warnings[0].ends_with(": job-j1."),
+        "{warnings:?}"
+    );
 }
 
 #[test]
@@ -267,12 +354,17 @@ fn a_later_action_does_not_rewrite_the_outcome_of_a_resume() {
     world.pass(seconds(1));
     world.reload();
     world.pass(seconds(30));
-    assert_eq!((world.tally(run).as_str(), world.state("j1")), ("1 resumed", "Paused"));
+    assert_eq!(
+        (world.tally(run).as_str(), world.state("j1")),
+        ("1 resumed", "Paused")
+    );
 }
 
 #[test]
 fn a_job_that_cannot_be_read_stops_no_other() {
-    let far = Job::running("far").at("demo", "us-east1").aged(hours(1) + seconds(1));
+    let far = Job::running("far")
+        .at("demo", "us-east1")
+        .aged(hours(1) + seconds(1));
     let jobs = numbered(300, Job::running)
         .into_iter()
         .enumerate()
@@ -280,7 +372,11 @@ fn a_job_that_cannot_be_read_stops_no_other() {
     let mut world = World::with(jobs.chain([far]));
     world.pass(seconds(5));
     let run = world.act_on_all(Pause);
-    world.service.settings.failed_regions.push("us-east1".into());
+    world
+        .service
+        .settings
+        .failed_regions
+        .push("us-east1".into());
     assert_eq!(world.finish(run), "300 paused, 1 not sent");
 }
 
@@ -292,5 +388,8 @@ fn a_plan_does_not_show_the_metrics_of_an_earlier_one() {
         world.pass(hours(1));
         world.console.forecast().unwrap().figure(world.job("j1"))
     };
-    assert_eq!([vcpu_hours(), vcpu_hours()], ["Running · 16 vCPU hours", "Running · 32 vCPU hours"]);
+    assert_eq!(
+        [vcpu_hours(), vcpu_hours()],
+        ["Running · 16 vCPU hours", "Running · 32 vCPU hours"]
+    );
 }

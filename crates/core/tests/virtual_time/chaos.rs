@@ -26,16 +26,45 @@ fn world(seed: u64, rng: &mut Rng) -> World {
     let (running, paused) = (rng.usize(..70), rng.usize(..40));
     scenario::add_live(&mut service, "project-1", running, paused, rng);
     let connections = [Connections::HTTP1, Connections::READ_SOCKET][rng.usize(..2)];
-    World::driven(service, "?project=project-1", Options { connections, ..PAGE })
+    World::driven(
+        service,
+        "?project=project-1",
+        Options {
+            connections,
+            ..PAGE
+        },
+    )
 }
 
 fn break_something(world: &mut World, rng: &mut Rng) {
-    let lost = Fault::ReplyAfterEffect(Response { delay: None, ..Response::error(503, "") });
-    let more = [lost, Fault::Late(seconds(rng.i64(1..19))), Fault::LoopingToken, Fault::MalformedRow];
-    let fault = rng.choice(faults().into_iter().map(|(fault, _)| fault).chain(more).collect::<Vec<_>>()).unwrap();
+    let lost = Fault::ReplyAfterEffect(Response {
+        delay: None,
+        ..Response::error(503, "")
+    });
+    let more = [
+        lost,
+        Fault::Late(seconds(rng.i64(1..19))),
+        Fault::LoopingToken,
+        Fault::MalformedRow,
+    ];
+    let fault = rng
+        .choice(
+            faults()
+                .into_iter()
+                .map(|(fault, _)| fault)
+                .chain(more)
+                .collect::<Vec<_>>(),
+        )
+        .unwrap();
     match rng.u8(..10) {
         0 => world.is_offline = rng.bool(),
-        1 => world.service.settings.failed_regions = rng.bool().then(|| "us-central1".into()).into_iter().collect(),
+        1 => {
+            world.service.settings.failed_regions = rng
+                .bool()
+                .then(|| "us-central1".into())
+                .into_iter()
+                .collect()
+        }
         _ => world.service.fail(
             rng.usize(1..8),
             ["", "PUT", "jobs:aggregated", "/jobs/", "pageToken"][rng.usize(..5)],
@@ -72,7 +101,13 @@ fn runs_touch_only_confirmed_jobs_in_allowed_states_within_the_quota_and_all_end
                         .map(|job| job.key.clone())
                         .collect();
                     world.console.propose(
-                        [Action::Pause, Action::Pause, Action::Resume, Action::Resume, Action::Cancel][rng.usize(..5)],
+                        [
+                            Action::Pause,
+                            Action::Pause,
+                            Action::Resume,
+                            Action::Resume,
+                            Action::Cancel,
+                        ][rng.usize(..5)],
                         jobs,
                     );
                 }
@@ -80,10 +115,20 @@ fn runs_touch_only_confirmed_jobs_in_allowed_states_within_the_quota_and_all_end
                     let plan = world.console.plan_mut().unwrap();
                     (plan.resumes_one_first, plan.watch) = (rng.bool(), seconds(30));
                     let action = plan.action;
-                    let paths: Vec<String> =
-                        world.console.forecast().unwrap().jobs().map(|job| paths::job(&job.key)).collect();
+                    let paths: Vec<String> = world
+                        .console
+                        .forecast()
+                        .unwrap()
+                        .jobs()
+                        .map(|job| paths::job(&job.key))
+                        .collect();
                     if world.console.confirm(&paths.len().to_string()).is_some() {
-                        paths.iter().for_each(|path| confirmed.entry(format!("/{path}")).or_default().push(action));
+                        paths.iter().for_each(|path| {
+                            confirmed
+                                .entry(format!("/{path}"))
+                                .or_default()
+                                .push(action)
+                        });
                     }
                     // Nobody confirms in two tabs at the same instant.
                     step_and_check_updates(&mut world, seconds(1) / 10, seed);
@@ -92,30 +137,45 @@ fn runs_touch_only_confirmed_jobs_in_allowed_states_within_the_quota_and_all_end
                 7..=9 => break_something(&mut world, &mut rng),
                 10 if rng.u8(..5) == 0 => world.reload(),
                 11 => world.switch_tab(),
-                _ => step_and_check_updates(&mut world, TimeDelta::milliseconds(rng.i64(1..4000)), seed),
+                _ => step_and_check_updates(
+                    &mut world,
+                    TimeDelta::milliseconds(rng.i64(1..4000)),
+                    seed,
+                ),
             }
         }
         mend_everything(&mut world);
         let limit = world.service.now() + hours(1);
         while !world.console.runs().all().iter().all(|run| run.has_ended()) {
-            assert!(world.service.now() < limit, "seed {seed}: a run never ended");
+            assert!(
+                world.service.now() < limit,
+                "seed {seed}: a run never ended"
+            );
             step_and_check_updates(&mut world, seconds(5), seed);
         }
 
-        let sent: Vec<_> =
-            world.service.calls.iter().map(|(call, _)| call).filter(|call| call.method == "PUT").collect();
+        let sent: Vec<_> = world
+            .service
+            .calls
+            .iter()
+            .map(|(call, _)| call)
+            .filter(|call| call.method == "PUT")
+            .collect();
         for call in &sent {
             let actions = confirmed
                 .get(&call.target)
                 .unwrap_or_else(|| panic!("seed {seed}: {} was never confirmed", call.target));
             assert!(
-                actions.iter().any(|action| call.body.contains(action.requested_state().api_name())),
+                actions
+                    .iter()
+                    .any(|action| call.body.contains(action.requested_state().api_name())),
                 "seed {seed}: {}",
                 call.body
             );
         }
         assert!(
-            sent.windows(61).all(|calls| calls[60].time - calls[0].time >= minutes(1)),
+            sent.windows(61)
+                .all(|calls| calls[60].time - calls[0].time >= minutes(1)),
             "seed {seed}: over the quota"
         );
         updates += sent.len();
@@ -128,12 +188,21 @@ fn step_and_check_updates(world: &mut World, time: TimeDelta, seed: u64) {
     let before = world.service.calls.len();
     world.pass(time);
     let calls = &world.service.calls;
-    for (index, (update, _)) in calls.iter().enumerate().skip(before).filter(|(_, (call, _))| call.method == "PUT") {
+    for (index, (update, _)) in calls
+        .iter()
+        .enumerate()
+        .skip(before)
+        .filter(|(_, (call, _))| call.method == "PUT")
+    {
         let was_read = |pattern: &str, within| {
-            let mut reads =
-                calls[..index].iter().rev().filter(|(call, status)| *status == 200 && call.target.contains(pattern));
+            let mut reads = calls[..index]
+                .iter()
+                .rev()
+                .filter(|(call, status)| *status == 200 && call.target.contains(pattern));
             reads.any(|(read, _)| {
-                read.delay.is_some_and(|delay| (seconds(0)..=within).contains(&(update.time - read.time - delay)))
+                read.delay.is_some_and(|delay| {
+                    (seconds(0)..=within).contains(&(update.time - read.time - delay))
+                })
             })
         };
         let itself = format!("{}?", update.target);
@@ -141,7 +210,11 @@ fn step_and_check_updates(world: &mut World, time: TimeDelta, seed: u64) {
             true => was_read(&itself, seconds(1)),
             false => was_read(&itself, seconds(20)) || was_read("jobs:aggregated", seconds(20)),
         };
-        assert!(is_fresh, "seed {seed}: {} was sent on an old read", update.body);
+        assert!(
+            is_fresh,
+            "seed {seed}: {} was sent on an old read",
+            update.body
+        );
     }
 }
 
@@ -155,12 +228,23 @@ fn after_a_week_of_faults_the_consoles_view_equals_the_services() {
             (0..rng.usize(..4)).for_each(|_| change_something(&mut world, &mut rng));
             match rng.u16(..600) {
                 0 => world.sleep(hours(24)),
-                1..20 => world.console.set_pace([Pace::Foreground, Pace::Background][rng.usize(..2)]),
+                1..20 => world
+                    .console
+                    .set_pace([Pace::Foreground, Pace::Background][rng.usize(..2)]),
                 20..200 => break_something(&mut world, &mut rng),
                 200..260 => mend_everything(&mut world),
                 260..270 => {
-                    let live: Vec<_> = world.console.store().jobs().live().map(|job| job.key.clone()).take(5).collect();
-                    world.console.propose([Action::Pause, Action::Resume][rng.usize(..2)], live);
+                    let live: Vec<_> = world
+                        .console
+                        .store()
+                        .jobs()
+                        .live()
+                        .map(|job| job.key.clone())
+                        .take(5)
+                        .collect();
+                    world
+                        .console
+                        .propose([Action::Pause, Action::Resume][rng.usize(..2)], live);
                     world.console.confirm("");
                     world.console.dismiss();
                 }
@@ -175,10 +259,16 @@ fn after_a_week_of_faults_the_consoles_view_equals_the_services() {
         world.pass(minutes(35));
         world.assert_in_step(&format!("seed {seed}"));
         assert_eq!(world.notices(), "", "seed {seed}");
-        assert!(world.console.runs().all().iter().all(|run| run.has_ended()), "seed {seed}");
+        assert!(
+            world.console.runs().all().iter().all(|run| run.has_ended()),
+            "seed {seed}"
+        );
         for job in world.console.store().jobs().live() {
             assert_eq!(world.console.staleness(job), None, "seed {seed}");
-            assert!(job.diagnosis().is_some() || world.service.job(job.key.id()).state != State::Paused, "seed {seed}");
+            assert!(
+                job.diagnosis().is_some() || world.service.job(job.key.id()).state != State::Paused,
+                "seed {seed}"
+            );
         }
     }
 }

@@ -7,7 +7,11 @@ use serde_json::json;
 use crate::world::*;
 
 fn left(world: &World, id: &str) -> String {
-    world.job(id).time_left(world.console.service_now()).unwrap().to_string()
+    world
+        .job(id)
+        .time_left(world.console.service_now())
+        .unwrap()
+        .to_string()
 }
 
 #[test]
@@ -17,15 +21,22 @@ fn every_valid_duration_counts_from_the_pause_wherever_the_option_is() {
         .chain((1..=7).map(|count| (format!("{count}d"), hours(24 * count))));
     let cases: Vec<_> = durations
         .flat_map(|duration| {
-            OptionPlace::ALL.map(|place| (format!("{}-{place:?}", duration.0), duration.clone(), place))
+            OptionPlace::ALL
+                .map(|place| (format!("{}-{place:?}", duration.0), duration.clone(), place))
         })
         .collect();
-    let mut world = World::with(
-        cases.iter().map(|(id, (text, _), place)| Job::paused(id).lasting(text).with(|job| job.option_place = *place)),
-    );
+    let mut world = World::with(cases.iter().map(|(id, (text, _), place)| {
+        Job::paused(id)
+            .lasting(text)
+            .with(|job| job.option_place = *place)
+    }));
     world.pass(seconds(30));
     for (id, (_, duration), _) in cases {
-        assert_eq!(world.job(&id).deadline().unwrap().at, start() - minutes(10) + duration, "{id}");
+        assert_eq!(
+            world.job(&id).deadline().unwrap().at,
+            start() - minutes(10) + duration,
+            "{id}"
+        );
     }
 }
 
@@ -33,17 +44,34 @@ fn every_valid_duration_counts_from_the_pause_wherever_the_option_is() {
 fn the_default_is_seven_days_of_24_hours_across_a_daylight_saving_change() {
     // Europe's clocks go forward on 28 March 2027, within these seven days.
     let world = World::with([Job::paused("j1")]);
-    assert_eq!(world.job("j1").deadline().unwrap().at.to_rfc3339(), "2027-04-02T11:50:00+00:00");
+    assert_eq!(
+        world.job("j1").deadline().unwrap().at.to_rfc3339(),
+        "2027-04-02T11:50:00+00:00"
+    );
     assert_eq!(left(&world, "j1"), "6d 23h");
 }
 
 #[test]
 fn an_unreadable_duration_gives_an_unknown_deadline_never_a_guess() {
-    let unreadable = ["1d12h", "90m", "0h", "8d", "169h", "-1d", "1.5d", "", "99999999999d"];
-    let jobs =
-        unreadable.iter().enumerate().map(|(index, duration)| Job::paused(&format!("j{index}")).lasting(duration));
-    let conflict =
-        Job::paused("both").with_options(&["pause_on_failure=pause_duration:1d", "pause_on_failure=pause_duration:2d"]);
+    let unreadable = [
+        "1d12h",
+        "90m",
+        "0h",
+        "8d",
+        "169h",
+        "-1d",
+        "1.5d",
+        "",
+        "99999999999d",
+    ];
+    let jobs = unreadable
+        .iter()
+        .enumerate()
+        .map(|(index, duration)| Job::paused(&format!("j{index}")).lasting(duration));
+    let conflict = Job::paused("both").with_options(&[
+        "pause_on_failure=pause_duration:1d",
+        "pause_on_failure=pause_duration:2d",
+    ]);
     let world = World::with(jobs.chain([conflict, Job::paused("none").with_options(&[])]));
     for job in world.console.paused() {
         assert_eq!(left(&world, job.key.id()), "unknown", "{}", job.key);
@@ -59,7 +87,10 @@ fn the_ten_day_limit_is_the_deadline_where_it_comes_sooner_and_is_never_late() {
         service.add(Job::paused("j1").aged(hours(9 * 24)));
         let mut world = World::open(service, "?project=demo");
         let deadline = world.job("j1").deadline().unwrap();
-        assert_eq!((deadline.bound, deadline.at), (Bound::TenDays, start() + hours(24)));
+        assert_eq!(
+            (deadline.bound, deadline.at),
+            (Bound::TenDays, start() + hours(24))
+        );
         world.sleep(hours(23));
         assert_eq!(world.service.job("j1").state, State::Paused);
         world.sleep(hours(2));
@@ -79,7 +110,8 @@ fn past_its_deadline_a_job_is_overdue_until_the_service_cancels_it() {
 #[test]
 fn a_wrong_clock_on_the_users_computer_is_corrected_by_the_date_header() {
     for error in [hours(5), -hours(30)] {
-        let mut world = World::unopened(service([Job::paused("j1").lasting("1d")]), "?project=demo");
+        let mut world =
+            World::unopened(service([Job::paused("j1").lasting("1d")]), "?project=demo");
         world.clock_error = error;
         world.reload();
         world.pass(seconds(30));
@@ -91,26 +123,42 @@ fn a_wrong_clock_on_the_users_computer_is_corrected_by_the_date_header() {
 #[test]
 fn paused_jobs_come_first_by_deadline_and_expires_before_keeps_the_unknown() {
     let mut world = World::with([
-        Job::running("done").in_state(State::Done, minutes(1)).aged(minutes(2)),
+        Job::running("done")
+            .in_state(State::Done, minutes(1))
+            .aged(minutes(2)),
         Job::running("running"),
         Job::paused("unknown").lasting("1d12h"),
         Job::paused("week"),
         Job::paused("day").lasting("1d"),
     ]);
-    assert_eq!(world.rows(""), ["day", "week", "unknown", "running", "done"]);
-    assert_eq!(world.rows("expires=2027-03-29T09:00:00Z"), ["day", "unknown"]);
+    assert_eq!(
+        world.rows(""),
+        ["day", "week", "unknown", "running", "done"]
+    );
+    assert_eq!(
+        world.rows("expires=2027-03-29T09:00:00Z"),
+        ["day", "unknown"]
+    );
 }
 
 #[test]
 fn a_limit_on_run_time_is_the_deadline_where_it_comes_sooner_and_a_resume_does_not_lift_it() {
     let limited = |id, option| {
-        Job::paused(id).aged(hours(2)).with_options(&[option, "max_workflow_runtime_walltime_seconds=9000"])
+        Job::paused(id)
+            .aged(hours(2))
+            .with_options(&[option, "max_workflow_runtime_walltime_seconds=9000"])
     };
-    let mut world =
-        World::with([limited("j1", "pause_on_failure"), limited("odd", "pause_on_failure=pause_duration:1d12h")]);
+    let mut world = World::with([
+        limited("j1", "pause_on_failure"),
+        limited("odd", "pause_on_failure=pause_duration:1d12h"),
+    ]);
     assert_eq!([left(&world, "j1"), left(&world, "odd")], ["29m", "29m"]);
     let bound = world.job("j1").deadline().unwrap().bound;
-    assert!(bound.explain("noon", false).starts_with("It must finish by around noon"));
+    assert!(
+        bound
+            .explain("noon", false)
+            .starts_with("It must finish by around noon")
+    );
     assert!(!bound.explain("noon", true).contains("within the hour"));
     world.sleep(minutes(31));
     assert_eq!(world.service.job("j1").state, State::Cancelled);
@@ -123,21 +171,38 @@ fn a_bucket_rule_is_judged_by_all_its_conditions() {
     let cases = [
         (json!({"age": 2}), after(2, true)),
         (json!({"age": 0}), Some((Some(start() + hours(12)), true))),
-        (json!({"age": 2, "isLive": true, "matchesPrefix": ["other/", "temp/"]}), after(2, true)),
-        (json!({"age": 2, "matchesPrefix": ["staging/j1/jars/"]}), after(2, true)),
-        (json!({"age": 2, "matchesPrefix": ["temp/j10/", "temporary/"]}), None),
+        (
+            json!({"age": 2, "isLive": true, "matchesPrefix": ["other/", "temp/"]}),
+            after(2, true),
+        ),
+        (
+            json!({"age": 2, "matchesPrefix": ["staging/j1/jars/"]}),
+            after(2, true),
+        ),
+        (
+            json!({"age": 2, "matchesPrefix": ["temp/j10/", "temporary/"]}),
+            None,
+        ),
         (json!({"age": 2, "isLive": false}), None),
         (json!({"numNewerVersions": 3}), None),
         (json!({"daysSinceNoncurrentTime": 1}), None),
         (json!({"createdBefore": "2027-03-01"}), None),
-        (json!({"age": 3, "createdBefore": "2027-04-01"}), after(3, true)),
-        (json!({"age": 2, "matchesSuffix": [".tmp"]}), after(2, false)),
+        (
+            json!({"age": 3, "createdBefore": "2027-04-01"}),
+            after(3, true),
+        ),
+        (
+            json!({"age": 2, "matchesSuffix": [".tmp"]}),
+            after(2, false),
+        ),
         (json!({"daysSinceCustomTime": 1}), Some((None, false))),
     ];
     for (condition, expected) in cases {
         let mut service = service([Job::paused("j1").with_bucket("b")]);
         let mut bucket = Bucket::deleting(condition.clone());
-        bucket.rules.push(json!({"action": {"type": "SetStorageClass"}, "condition": {"age": 1}}));
+        bucket
+            .rules
+            .push(json!({"action": {"type": "SetStorageClass"}, "condition": {"age": 1}}));
         service.buckets.insert("b".into(), bucket);
         let world = World::open(service, "?project=demo");
         let (job, pause_ends) = (world.job("j1"), start() - minutes(10) + hours(7 * 24));
@@ -147,7 +212,11 @@ fn a_bucket_rule_is_judged_by_all_its_conditions() {
             None
         };
         assert_eq!(deletion, expected, "{condition}");
-        assert_eq!(job.deadline().unwrap().at, expected.and_then(|(at, _)| at).unwrap_or(pause_ends), "{condition}");
+        assert_eq!(
+            job.deadline().unwrap().at,
+            expected.and_then(|(at, _)| at).unwrap_or(pause_ends),
+            "{condition}"
+        );
     }
 }
 
@@ -163,10 +232,19 @@ fn a_buckets_rules_are_read_only_when_needed_and_kept_for_an_hour_and_a_refusal_
     service.buckets.insert("shut".into(), Bucket::forbidden());
     let mut world = World::open(service, "?project=demo");
     world.pass(minutes(59));
-    assert_eq!(["/b/open", "/b/shut", "/b/idle"].map(|bucket| world.calls(bucket)), [1, 1, 0]);
-    assert!(matches!(world.job("c").retention(), Retention::Unchecked(_)) && world.job("c").deadline().is_some());
+    assert_eq!(
+        ["/b/open", "/b/shut", "/b/idle"].map(|bucket| world.calls(bucket)),
+        [1, 1, 0]
+    );
+    assert!(
+        matches!(world.job("c").retention(), Retention::Unchecked(_))
+            && world.job("c").deadline().is_some()
+    );
     assert_eq!(world.notices(), "");
-    world.service.buckets.insert("open".into(), Bucket::deleting_after(1));
+    world
+        .service
+        .buckets
+        .insert("open".into(), Bucket::deleting_after(1));
     world.pass(minutes(2));
     assert_eq!(left(&world, "a"), "21h 58m");
 }
@@ -174,20 +252,34 @@ fn a_buckets_rules_are_read_only_when_needed_and_kept_for_an_hour_and_a_refusal_
 #[test]
 fn storage_being_over_quota_holds_up_no_read_of_dataflow() {
     let mut service = service([Job::paused("j1")]);
-    service.fail_always("/storage/", Fault::Reply(Response::error(429, "").with_header("retry-after", "600")));
+    service.fail_always(
+        "/storage/",
+        Fault::Reply(Response::error(429, "").with_header("retry-after", "600")),
+    );
     let mut world = World::open(service, "?project=demo");
     world.service.add(Job::paused("j2"));
-    world.until(seconds(15), |world| world.find("j2").is_some_and(|job| job.diagnosis().is_some()));
-    assert_eq!((world.notices(), world.calls("/storage/")), (String::new(), 1));
+    world.until(seconds(15), |world| {
+        world
+            .find("j2")
+            .is_some_and(|job| job.diagnosis().is_some())
+    });
+    assert_eq!(
+        (world.notices(), world.calls("/storage/")),
+        (String::new(), 1)
+    );
 }
 
 #[test]
 fn expires_before_includes_pausing_jobs_and_running_ones_that_a_limit_will_end() {
     let mut service = service([]);
     service.settings.transition = hours(1);
-    service.buckets.insert("short".into(), Bucket::deleting_after(1));
+    service
+        .buckets
+        .insert("short".into(), Bucket::deleting_after(1));
     let jobs = [
-        Job::running("pausing").lasting("1d").in_state(State::Pausing, minutes(1)),
+        Job::running("pausing")
+            .lasting("1d")
+            .in_state(State::Pausing, minutes(1)),
         Job::running("old").aged(hours(9 * 24)),
         Job::running("limited").with_options(&["max_workflow_runtime_walltime_seconds=86400"]),
         Job::running("swept").with_bucket("short"),
@@ -197,5 +289,8 @@ fn expires_before_includes_pausing_jobs_and_running_ones_that_a_limit_will_end()
     jobs.into_iter().for_each(|job| service.add(job));
     let mut world = World::open(service, "?project=demo&expires=2027-03-29T09:00:00Z");
     world.until(seconds(5), |world| world.listing().gaps.being_read == 0);
-    assert_eq!(world.rows("expires=2027-03-29T09:00:00Z"), ["pausing", "limited", "swept", "old"]);
+    assert_eq!(
+        world.rows("expires=2027-03-29T09:00:00Z"),
+        ["pausing", "limited", "swept", "old"]
+    );
 }

@@ -12,8 +12,12 @@ fn heard(world: &mut World, time: chrono::TimeDelta) -> Vec<String> {
     world.pass(time);
     let describe = |event| match event {
         Event::PausedItself(job) => format!("{} paused itself", job.id()),
-        Event::DeadlineNear(job, urgency) => format!("{} has {}", job.id(), Urgency::phrase(urgency)),
-        Event::Blind(places) => format!("blind to {}", dataflow_console_core::text::list(places, 9)),
+        Event::DeadlineNear(job, urgency) => {
+            format!("{} has {}", job.id(), Urgency::phrase(urgency))
+        }
+        Event::Blind(places) => {
+            format!("blind to {}", dataflow_console_core::text::list(places, 9))
+        }
         Event::ResumesUnsent(_) => "resumes unsent".into(),
     };
     world.events.drain(..).map(describe).collect()
@@ -22,7 +26,10 @@ fn heard(world: &mut World, time: chrono::TimeDelta) -> Vec<String> {
 #[test]
 fn each_event_comes_once_even_across_a_reload_and_none_for_a_pause_by_hand() {
     let mut world = World::with([Job::running("j1").lasting("2d"), Job::running("by-hand")]);
-    world.service.happen("j1", sim::Event::KeepsFailing(traces::java_refused("db", 1)));
+    world.service.happen(
+        "j1",
+        sim::Event::KeepsFailing(traces::java_refused("db", 1)),
+    );
     world.service.request("by-hand", State::Pausing).unwrap();
     assert_eq!(heard(&mut world, minutes(3)), ["j1 paused itself"]);
     assert_eq!(heard(&mut world, hours(23)), [""; 0]);
@@ -35,10 +42,19 @@ fn each_event_comes_once_even_across_a_reload_and_none_for_a_pause_by_hand() {
 
 #[test]
 fn a_self_pause_is_announced_even_if_its_messages_cannot_be_read_or_the_tab_was_just_reloaded() {
-    for fault in [None, Some(Fault::Hang), Some(Fault::Reply(Response::error(403, "No")))] {
+    for fault in [
+        None,
+        Some(Fault::Hang),
+        Some(Fault::Reply(Response::error(403, "No"))),
+    ] {
         let mut world = World::with([Job::running("j1")]);
-        fault.into_iter().for_each(|fault| world.service.fail_always("/messages", fault));
-        world.service.happen("j1", sim::Event::KeepsFailing(traces::java_refused("db", 1)));
+        fault
+            .into_iter()
+            .for_each(|fault| world.service.fail_always("/messages", fault));
+        world.service.happen(
+            "j1",
+            sim::Event::KeepsFailing(traces::java_refused("db", 1)),
+        );
         world.sleep(seconds(30));
         world.reload();
         assert_eq!(heard(&mut world, minutes(3)), ["j1 paused itself"]);
@@ -56,8 +72,17 @@ fn any_project_or_region_that_is_unread_for_five_minutes_is_announced_once() {
 
     world.service.rules.clear();
     assert_eq!(heard(&mut world, minutes(3)), [""; 0]);
-    world.service.settings.failed_regions.push("asia-east1".into());
-    assert!(heard(&mut world, minutes(8)).last().unwrap().ends_with("demo in asia-east1 and silent in asia-east1"));
+    world
+        .service
+        .settings
+        .failed_regions
+        .push("asia-east1".into());
+    assert!(
+        heard(&mut world, minutes(8))
+            .last()
+            .unwrap()
+            .ends_with("demo in asia-east1 and silent in asia-east1")
+    );
 }
 
 #[test]
@@ -74,6 +99,9 @@ fn a_hiccup_raises_no_alarm_and_a_deadline_that_was_unread_for_long_is_still_war
         service.fail(failures, "/jobs/j1", Fault::Reply(Response::error(503, "")));
         let mut world = World::open(service, "?project=demo");
         assert_eq!(heard(&mut world, minutes(30)), at_first);
-        assert_eq!(heard(&mut world, hours(48)), ["j1 has under a day", "j1 has under an hour"]);
+        assert_eq!(
+            heard(&mut world, hours(48)),
+            ["j1 has under a day", "j1 has under an hour"]
+        );
     }
 }

@@ -15,15 +15,33 @@ pub fn faults() -> Vec<(Fault, &'static str)> {
         (error(403), "Permission denied"),
         (error(404), "Not found"),
         (error(429), "quota"),
-        (Fault::Reply(Response::error(429, "").with_header("retry-after", "20")), "quota"),
+        (
+            Fault::Reply(Response::error(429, "").with_header("retry-after", "20")),
+            "quota",
+        ),
         (error(500), "unavailable"),
         (error(503), "unavailable"),
-        (Fault::Reply(Response::html(502, "<h1>Bad Gateway</h1>")), "unavailable: HTTP 502"),
+        (
+            Fault::Reply(Response::html(502, "<h1>Bad Gateway</h1>")),
+            "unavailable: HTTP 502",
+        ),
         (Fault::Reply(Response::html(302, "")), "sign-in has expired"),
-        (Fault::Reply(Response::html(200, "<html>Sign in</html>")), "sign-in has expired"),
+        (
+            Fault::Reply(Response::html(200, "<html>Sign in</html>")),
+            "sign-in has expired",
+        ),
         (Fault::Reply(Response::json(200, "[]")), "unreadable"),
-        (Fault::Reply(Response { status: 200, ..Response::error(503, "Because") }), "unavailable: Because"),
-        (Fault::Reply(Response::json(200, json!({"error": "Because"}))), "unavailable: Because"),
+        (
+            Fault::Reply(Response {
+                status: 200,
+                ..Response::error(503, "Because")
+            }),
+            "unavailable: Because",
+        ),
+        (
+            Fault::Reply(Response::json(200, json!({"error": "Because"}))),
+            "unavailable: Because",
+        ),
         (Fault::CutOff, "cut off"),
         (Fault::Hang, "No reply came"),
     ]
@@ -31,16 +49,33 @@ pub fn faults() -> Vec<(Fault, &'static str)> {
 
 #[test]
 fn when_the_list_fails_rows_stay_marked_stale_and_reads_back_off_and_recover() {
-    for (fault, words) in faults().into_iter().chain([(Fault::LoopingToken, "pages never end")]) {
+    for (fault, words) in faults()
+        .into_iter()
+        .chain([(Fault::LoopingToken, "pages never end")])
+    {
         let mut world = World::with([Job::running("j1")]);
         world.service.fail_always("jobs:aggregated", fault.clone());
         world.service.calls.clear();
         world.pass(minutes(3));
-        assert!(world.notices().contains(words), "{fault:?}: {}", world.notices());
-        assert!(world.console.freshness(world.console.projects()).is_stale, "{fault:?}");
-        assert!(world.console.staleness(world.job("j1")).is_some(), "{fault:?}");
+        assert!(
+            world.notices().contains(words),
+            "{fault:?}: {}",
+            world.notices()
+        );
+        assert!(
+            world.console.freshness(world.console.projects()).is_stale,
+            "{fault:?}"
+        );
+        assert!(
+            world.console.staleness(world.job("j1")).is_some(),
+            "{fault:?}"
+        );
         assert_eq!(world.state("j1"), "Running");
-        assert!(world.service.calls.len() <= 32, "{fault:?}: {} calls", world.service.calls.len());
+        assert!(
+            world.service.calls.len() <= 32,
+            "{fault:?}: {} calls",
+            world.service.calls.len()
+        );
 
         world.service.rules.clear();
         world.until(seconds(60), |world| world.notices().is_empty());
@@ -58,25 +93,39 @@ fn each_read_of_a_jobs_page_names_its_own_failure_and_recovers() {
         (Part::Cause, "MESSAGE_BASIC"),
     ];
     for (part, pattern) in parts {
-        let paged = matches!(part, Part::Messages | Part::Cause).then_some((Fault::LoopingToken, "pages never end"));
+        let paged = matches!(part, Part::Messages | Part::Cause)
+            .then_some((Fault::LoopingToken, "pages never end"));
         for (fault, words) in faults().into_iter().chain(paged) {
             let mut service = service([Job::paused("j1").after_failing("a.BadException")]);
             service.fail_always(pattern, fault.clone());
             let mut world = World::open(service, "?job=demo/europe-west1/j1");
             world.pass(seconds(25));
             let key = world.key("j1");
-            let message = world.console.store().problem(part, &key).map(|problem| problem.explain(key.project()));
+            let message = world
+                .console
+                .store()
+                .problem(part, &key)
+                .map(|problem| problem.explain(key.project()));
             assert!(
-                message.as_ref().is_some_and(|message| message.contains(words)),
+                message
+                    .as_ref()
+                    .is_some_and(|message| message.contains(words)),
                 "{part:?}, {fault:?}: {message:?}"
             );
             assert_eq!(world.state("j1"), "Paused");
 
             world.service.rules.clear();
             world.pass(minutes(1));
-            assert_eq!(world.console.store().problem(part, &key), None, "{part:?}, {fault:?}");
             assert_eq!(
-                (world.remark("j1").as_str(), world.console.store().open_job().unwrap().feed.count()),
+                world.console.store().problem(part, &key),
+                None,
+                "{part:?}, {fault:?}"
+            );
+            assert_eq!(
+                (
+                    world.remark("j1").as_str(),
+                    world.console.store().open_job().unwrap().feed.count()
+                ),
                 ("BadException", 5)
             );
         }
@@ -85,8 +134,9 @@ fn each_read_of_a_jobs_page_names_its_own_failure_and_recovers() {
 
 #[test]
 fn every_fault_of_an_update_or_of_the_reads_that_follow_it_ends_in_a_true_outcome() {
-    for (pattern, (fault, _)) in
-        ["PUT", "pausable"].into_iter().flat_map(|pattern| faults().into_iter().map(move |fault| (pattern, fault)))
+    for (pattern, (fault, _)) in ["PUT", "pausable"]
+        .into_iter()
+        .flat_map(|pattern| faults().into_iter().map(move |fault| (pattern, fault)))
     {
         let mut world = World::with([Job::running("j1")]);
         world.service.fail_always(pattern, fault.clone());
@@ -106,12 +156,21 @@ fn each_refusal_gets_its_own_fix_while_other_projects_show() {
     let disabled = "Dataflow API has not been used in project 1 before or it is disabled.";
     let because = |reason: &str| {
         let detail = json!({"reason": reason, "metadata": {"consumer": "projects/billing-1"}});
-        Response::json(403, json!({"error": {"message": "No", "details": [detail]}}))
+        Response::json(
+            403,
+            json!({"error": {"message": "No", "details": [detail]}}),
+        )
     };
     for (response, advice) in [
-        (Response::error(403, "No"), "Check the spelling of other, and that you have roles/dataflow.viewer"),
+        (
+            Response::error(403, "No"),
+            "Check the spelling of other, and that you have roles/dataflow.viewer",
+        ),
         (Response::error(404, "No"), "Check the spelling of other"),
-        (Response::error(403, disabled), "gcloud services enable dataflow.googleapis.com --project=1\n"),
+        (
+            Response::error(403, disabled),
+            "gcloud services enable dataflow.googleapis.com --project=1\n",
+        ),
         (
             because("SERVICE_DISABLED"),
             "--quota-project, or enable it with: gcloud services enable dataflow.googleapis.com --project=billing-1",
@@ -120,13 +179,19 @@ fn each_refusal_gets_its_own_fix_while_other_projects_show() {
             because("USER_PROJECT_DENIED"),
             "may not use the quota project billing-1. Choose another with --quota-project",
         ),
-        (because("ACCESS_TOKEN_SCOPE_INSUFFICIENT"), "allow the cloud-platform scope"),
+        (
+            because("ACCESS_TOKEN_SCOPE_INSUFFICIENT"),
+            "allow the cloud-platform scope",
+        ),
     ] {
         let mut service = service([Job::running("j1")]);
         service.fail_always("projects/other", Fault::Reply(response));
         let mut world = World::open(service, "?project=demo&project=other");
         assert!(world.notices().contains(advice), "{}", world.notices());
-        assert_eq!((world.rows(""), world.console.staleness(world.job("j1"))), (vec!["j1".into()], None));
+        assert_eq!(
+            (world.rows(""), world.console.staleness(world.job("j1"))),
+            (vec!["j1".into()], None)
+        );
     }
 }
 
@@ -135,9 +200,16 @@ fn over_quota_the_console_slows_down_keeps_its_rows_and_honours_retry_after() {
     for (retry_after, most_calls) in [("soon", 8), ("45", 2)] {
         let mut world = World::with(numbered(200, Job::running));
         world.service.calls.clear();
-        world.service.fail_always("", Fault::Reply(Response::error(429, "").with_header("retry-after", retry_after)));
+        world.service.fail_always(
+            "",
+            Fault::Reply(Response::error(429, "").with_header("retry-after", retry_after)),
+        );
         world.pass(seconds(60));
-        assert!(world.service.calls.len() <= most_calls, "{}", world.service.calls.len());
+        assert!(
+            world.service.calls.len() <= most_calls,
+            "{}",
+            world.service.calls.len()
+        );
         assert_eq!(world.rows("").len(), 200);
         world.service.rules.clear();
         world.pass(seconds(60));
@@ -150,9 +222,16 @@ fn retries_are_jittered() {
     let retry_times = |reloads| {
         let mut world = World::unopened(service([]), "?project=demo");
         (0..reloads).for_each(|_| world.reload());
-        world.service.fail_always("", Fault::Reply(Response::error(503, "")));
+        world
+            .service
+            .fail_always("", Fault::Reply(Response::error(503, "")));
         world.pass(minutes(2));
-        world.service.calls.iter().map(|(call, _)| call.time).collect::<Vec<_>>()
+        world
+            .service
+            .calls
+            .iter()
+            .map(|(call, _)| call.time)
+            .collect::<Vec<_>>()
     };
     assert_ne!(retry_times(0), retry_times(1));
 }
@@ -166,7 +245,12 @@ fn a_region_that_does_not_answer_is_named_and_all_of_it_is_read_when_it_is_back(
     world.service.settings.failed_regions = vec!["europe-west1".into()];
     world.pass(seconds(15));
     for job in world.console.store().jobs().live() {
-        assert_eq!(world.console.staleness(job).is_some(), job.key.region() == "europe-west1", "{}", job.key);
+        assert_eq!(
+            world.console.staleness(job).is_some(),
+            job.key.region() == "europe-west1",
+            "{}",
+            job.key
+        );
     }
     world.service.settings.failed_regions.clear();
     world.pass(minutes(2));
@@ -177,7 +261,9 @@ fn a_region_that_does_not_answer_is_named_and_all_of_it_is_read_when_it_is_back(
 #[test]
 fn an_older_reply_never_overwrites_a_newer_one() {
     let mut world = World::with([Job::running("j1")]);
-    world.service.fail(1, "jobs:aggregated", Fault::Late(seconds(15)));
+    world
+        .service
+        .fail(1, "jobs:aggregated", Fault::Late(seconds(15)));
     world.until(seconds(15), |world| world.service.rules[0].times == 0);
     let run = world.act(Action::Pause, "j1");
     world.finish(run);
@@ -190,8 +276,15 @@ fn an_older_reply_never_overwrites_a_newer_one() {
 #[test]
 fn a_list_that_lags_behind_the_job_does_not_turn_it_back() {
     let mut world = World::with([Job::running("j1")]);
-    let lagging = world.service.handle(dataflow_simulator::Call::new("GET", "/v1b3/projects/demo/jobs:aggregated", ""));
-    world.service.fail_always("jobs:aggregated", Fault::Reply(Response::json(200, lagging.body)));
+    let lagging = world.service.handle(dataflow_simulator::Call::new(
+        "GET",
+        "/v1b3/projects/demo/jobs:aggregated",
+        "",
+    ));
+    world.service.fail_always(
+        "jobs:aggregated",
+        Fault::Reply(Response::json(200, lagging.body)),
+    );
     let run = world.act(Action::Pause, "j1");
     assert_eq!(world.finish(run), "1 paused");
     for _ in 0..120 {
@@ -219,8 +312,14 @@ fn offline_or_after_a_days_sleep_old_states_are_marked_until_they_are_read_again
 #[test]
 fn a_reply_over_the_limit_is_refused() {
     let mut world = World::with([Job::running("j1")]);
-    world.service.fail(1, "jobs:aggregated", Fault::Reply(Response::json(200, " ".repeat(MAX_REPLY_BYTES) + "{}")));
-    world.until(seconds(15), |world| world.notices().contains("over the limit of 32 MB"));
+    world.service.fail(
+        1,
+        "jobs:aggregated",
+        Fault::Reply(Response::json(200, " ".repeat(MAX_REPLY_BYTES) + "{}")),
+    );
+    world.until(seconds(15), |world| {
+        world.notices().contains("over the limit of 32 MB")
+    });
     assert_eq!(world.rows(""), ["j1"]);
 }
 
@@ -229,14 +328,21 @@ fn malformed_messages_are_counted() {
     let mut service = service([Job::paused("j1").said(minutes(1), "BASIC", "Fine")]);
     service.fail_always("/messages", Fault::MalformedRow);
     let world = World::open(service, "?job=demo/europe-west1/j1");
-    assert_eq!(world.remark("j1"), "No error seen, but 1 message could not be read");
+    assert_eq!(
+        world.remark("j1"),
+        "No error seen, but 1 message could not be read"
+    );
     assert_eq!(world.console.store().open_job().unwrap().feed.unreadable, 1);
 }
 
 #[test]
 fn refresh_now_always_tries_even_when_the_service_asked_for_a_wait() {
     let mut world = World::with([Job::running("j1")]);
-    world.service.fail(1, "aggregated", Fault::Reply(Response::error(429, "").with_header("retry-after", "600")));
+    world.service.fail(
+        1,
+        "aggregated",
+        Fault::Reply(Response::error(429, "").with_header("retry-after", "600")),
+    );
     world.pass(seconds(30));
     let now = world.local_now();
     world.console.catch_up(now);

@@ -25,7 +25,11 @@ fn source(path: &Path) -> String {
 fn no_module_uses_one_on_its_own_floor_or_above() {
     for (level, floor) in FLOORS.iter().enumerate().skip(1) {
         for module in floor.iter().filter(|module| **module != "Console") {
-            let text = source(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(module));
+            let text = source(
+                &Path::new(env!("CARGO_MANIFEST_DIR"))
+                    .join("src")
+                    .join(module),
+            );
             let paths: Vec<&str> = text
                 .split("crate::")
                 .skip(1)
@@ -38,10 +42,15 @@ fn no_module_uses_one_on_its_own_floor_or_above() {
                 })
                 .collect();
             assert!(!paths.is_empty(), "{module} was not found");
-            for other in FLOORS[level..].concat().into_iter().filter(|other| other != module) {
+            for other in FLOORS[level..]
+                .concat()
+                .into_iter()
+                .filter(|other| other != module)
+            {
                 let names = |path: &&str| {
                     path.split([',', '{', ' ', '\n']).any(|item| {
-                        item.split("::").next() == Some(other) && (item.contains("::") || other == "Console")
+                        item.split("::").next() == Some(other)
+                            && (item.contains("::") || other == "Console")
                     })
                 };
                 assert!(!paths.iter().any(names), "{module} uses {other}");

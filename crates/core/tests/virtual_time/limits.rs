@@ -9,12 +9,20 @@ use dataflow_simulator::{Fault, Job, OptionPlace, Response, SendsPausable, State
 use crate::world::*;
 
 fn verdicts(world: &World, id: &str) -> [Verdict; 4] {
-    world.console.store().limits(world.job(id)).map(|(_, verdict)| verdict)
+    world
+        .console
+        .store()
+        .limits(world.job(id))
+        .map(|(_, verdict)| verdict)
 }
 
 #[test]
 fn each_limit_blocks_pause_and_is_named_whether_or_not_the_service_sends_pausable() {
-    for sends_pausable in [SendsPausable::Never, SendsPausable::OnGet, SendsPausable::OnGetAndList] {
+    for sends_pausable in [
+        SendsPausable::Never,
+        SendsPausable::OnGet,
+        SendsPausable::OnGetAndList,
+    ] {
         let mut service = service([
             Job::running("fine"),
             Job::streaming("streaming"),
@@ -27,8 +35,18 @@ fn each_limit_blocks_pause_and_is_named_whether_or_not_the_service_sends_pausabl
         assert_eq!(world.actions("streaming"), [Drain, Cancel]);
         assert_eq!(world.remark("streaming"), "Can't pause: streaming");
         assert_eq!(world.remark("vm"), "Can't pause: no Dataflow Shuffle");
-        assert_eq!(world.remark("plain"), "Can't pause: launched without pause_on_failure");
-        assert_eq!(verdicts(&world, "plain")[..3], [Verdict::Met, Verdict::Met, Verdict::Unmet(Obstacle::NoOption)]);
+        assert_eq!(
+            world.remark("plain"),
+            "Can't pause: launched without pause_on_failure"
+        );
+        assert_eq!(
+            verdicts(&world, "plain")[..3],
+            [
+                Verdict::Met,
+                Verdict::Met,
+                Verdict::Unmet(Obstacle::NoOption)
+            ]
+        );
     }
 }
 
@@ -44,7 +62,10 @@ fn the_option_is_found_wherever_it_can_be() {
     let world = World::open(service, "?project=demo");
     for place in OptionPlace::ALL.map(|place| format!("{place:?}")) {
         assert_eq!(world.actions(&place), [Pause, Cancel]);
-        assert_eq!(verdicts(&world, &place)[3], Verdict::Unknown(Gap::NoFailureSeen));
+        assert_eq!(
+            verdicts(&world, &place)[3],
+            Verdict::Unknown(Gap::NoFailureSeen)
+        );
     }
 }
 
@@ -55,7 +76,10 @@ fn a_missing_pausable_means_no_only_once_the_field_has_been_seen_and_that_is_rem
 
     world.service.add(Job::running("fine"));
     world.pass(seconds(15));
-    assert_eq!(world.remark("spoilt"), "Can't pause: Dataflow says it is not pausable");
+    assert_eq!(
+        world.remark("spoilt"),
+        "Can't pause: Dataflow says it is not pausable"
+    );
 
     world.service.request("fine", State::Cancelled).unwrap();
     world.pass(seconds(15));
@@ -66,9 +90,14 @@ fn a_missing_pausable_means_no_only_once_the_field_has_been_seen_and_that_is_rem
 
 #[test]
 fn the_services_verdict_beats_our_own_reading_both_ways() {
-    for (pausable, job, expected) in
-        [(true, Job::running("j1").with_options(&[]), vec![Pause, Cancel]), (false, Job::running("j1"), vec![Cancel])]
-    {
+    for (pausable, job, expected) in [
+        (
+            true,
+            Job::running("j1").with_options(&[]),
+            vec![Pause, Cancel],
+        ),
+        (false, Job::running("j1"), vec![Cancel]),
+    ] {
         let mut service = service([job]);
         let mut body: serde_json::Value = {
             let call = dataflow_simulator::Call::new(
@@ -80,7 +109,10 @@ fn the_services_verdict_beats_our_own_reading_both_ways() {
         };
         body["pausable"] = pausable.into();
         service.fail_always("JOB_VIEW_ALL", Fault::Reply(Response::json(200, body)));
-        assert_eq!(World::open(service, "?project=demo").actions("j1"), expected);
+        assert_eq!(
+            World::open(service, "?project=demo").actions("j1"),
+            expected
+        );
     }
 }
 
@@ -101,7 +133,10 @@ fn details_that_are_unread_are_not_shown_as_switched_off() {
     let mut service = service([Job::running("j1")]);
     service.fail_always("JOB_VIEW_ALL", Fault::Hang);
     let world = World::open(service, "?project=demo");
-    assert_eq!(verdicts(&world, "j1")[1..], [Verdict::Unknown(Gap::Unread); 3]);
+    assert_eq!(
+        verdicts(&world, "j1")[1..],
+        [Verdict::Unknown(Gap::Unread); 3]
+    );
     assert_eq!(world.actions("j1"), [Cancel]);
     assert_eq!(world.remark("j1"), "Reading its limits…");
 }
@@ -113,14 +148,24 @@ fn a_job_whose_full_view_is_refused_is_read_plainly() {
         .in_state(State::Failed, minutes(5))
         .with(|job| job.launch_failed = true);
     let world = World::open(service([job]), "?job=demo/europe-west1/j1");
-    assert_eq!(world.job("j1").details().unwrap().labels, [("team".into(), "a".into())].into());
+    assert_eq!(
+        world.job("j1").details().unwrap().labels,
+        [("team".into(), "a".into())].into()
+    );
     assert_eq!(verdicts(&world, "j1")[2], Verdict::Unknown(Gap::Untold));
 }
 
 #[test]
 fn a_read_only_console_offers_and_sends_nothing() {
-    let options = dataflow_console_core::console::Options { is_read_only: true, ..PAGE };
-    let mut world = World::driven(service([Job::running("j1"), Job::paused("j2")]), "?project=demo", options);
+    let options = dataflow_console_core::console::Options {
+        is_read_only: true,
+        ..PAGE
+    };
+    let mut world = World::driven(
+        service([Job::running("j1"), Job::paused("j2")]),
+        "?project=demo",
+        options,
+    );
     world.pass(seconds(1));
     assert_eq!((world.actions("j1"), world.actions("j2")), (vec![], vec![]));
     world.propose_all(Cancel);
@@ -131,15 +176,23 @@ fn a_read_only_console_offers_and_sends_nothing() {
 #[test]
 fn other_pipeline_options_are_not_kept() {
     let world = World::open(service([Job::running("j1")]), "?job=demo/europe-west1/j1");
-    assert_eq!(world.job("j1").details().unwrap().directories[0].to_string(), "gs://demo-dataflow/temp/j1");
+    assert_eq!(
+        world.job("j1").details().unwrap().directories[0].to_string(),
+        "gs://demo-dataflow/temp/j1"
+    );
     assert!(!format!("{:?}", world.console).contains("simulated-secret"));
 }
 
 #[test]
 fn a_queued_job_with_no_environment_is_unknown_until_it_has_one() {
     let mut world = World::with([Job::running("j1").in_state(State::Queued, minutes(1))]);
-    assert_eq!(verdicts(&world, "j1")[..3], [Verdict::Unknown(Gap::Untold); 3]);
-    world.service.happen("j1", dataflow_simulator::Event::Becomes(State::Running));
+    assert_eq!(
+        verdicts(&world, "j1")[..3],
+        [Verdict::Unknown(Gap::Untold); 3]
+    );
+    world
+        .service
+        .happen("j1", dataflow_simulator::Event::Becomes(State::Running));
     world.until(seconds(15), |world| world.actions("j1") == [Pause, Cancel]);
     assert_eq!(world.job("j1").details().unwrap().uses_shuffle, Some(true));
 }
@@ -158,7 +211,11 @@ fn a_change_in_pausable_takes_effect_without_a_reload() {
 
 #[test]
 fn a_template_job_gets_the_flag_that_templates_take() {
-    let world = World::with([Job::running("j1").labelled("goog-dataflow-provided-template-type", "flex")]);
+    let world =
+        World::with([Job::running("j1").labelled("goog-dataflow-provided-template-type", "flex")]);
     let launcher = dataflow_console_core::job::Launcher::of(world.job("j1")).unwrap();
-    assert_eq!(launcher.flag("").unwrap(), "--additional-experiments=pause_on_failure");
+    assert_eq!(
+        launcher.flag("").unwrap(),
+        "--additional-experiments=pause_on_failure"
+    );
 }

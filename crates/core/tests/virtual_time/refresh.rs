@@ -6,18 +6,28 @@ use fastrand::Rng;
 
 use crate::world::*;
 
-pub const SORTS: [PausedSort; 3] = [PausedSort::WithLive, PausedSort::WithEnded, PausedSort::Last];
+pub const SORTS: [PausedSort; 3] = [
+    PausedSort::WithLive,
+    PausedSort::WithEnded,
+    PausedSort::Last,
+];
 
 #[test]
 fn rows_show_after_the_first_page_and_details_are_read_once_for_live_jobs_only() {
-    let mut world = World::unopened(scenario::generated(start(), 1, 3000, 1), "?project=project-1");
+    let mut world = World::unopened(
+        scenario::generated(start(), 1, 3000, 1),
+        "?project=project-1",
+    );
     world.service.settings.latency = Latency::fixed(1000);
     world.pass(seconds(1));
     assert_eq!(world.listing().job_count, 1000);
     world.pass(minutes(2));
     assert_eq!(world.listing().job_count, 3000);
     let details = world.calls("JOB_VIEW_ALL");
-    assert!((25..35).contains(&details), "the live jobs, and the few that may be relaunches, not {details}");
+    assert!(
+        (25..35).contains(&details),
+        "the live jobs, and the few that may be relaunches, not {details}"
+    );
 
     let id = world.console.paused().next().unwrap().key.id().to_owned();
     world.service.happen(&id, Event::Becomes(State::Paused));
@@ -27,12 +37,21 @@ fn rows_show_after_the_first_page_and_details_are_read_once_for_live_jobs_only()
 
 #[test]
 fn an_idle_tab_makes_at_most_30_calls_a_minute_whatever_the_history_and_fewer_when_hidden() {
-    for (sort, jobs) in SORTS.into_iter().flat_map(|sort| [(sort, 50), (sort, 12_000)]) {
+    for (sort, jobs) in SORTS
+        .into_iter()
+        .flat_map(|sort| [(sort, 50), (sort, 12_000)])
+    {
         let mut service = scenario::generated(start(), 1, jobs, 2);
         service.settings.paused_sort = sort;
         let mut world = World::open(service, "?project=project-1");
         world.pass(minutes(1));
-        let rows = world.console.store().jobs().live().map(|job| job.key.clone()).collect();
+        let rows = world
+            .console
+            .store()
+            .jobs()
+            .live()
+            .map(|job| job.key.clone())
+            .collect();
         world.console.set_rows_in_view(rows);
         world.pass(minutes(1));
         let calls_in_a_minute = |world: &mut World| {
@@ -41,7 +60,10 @@ fn an_idle_tab_makes_at_most_30_calls_a_minute_whatever_the_history_and_fewer_wh
             world.service.calls.len()
         };
         let visible: Vec<usize> = (0..70).map(|_| calls_in_a_minute(&mut world)).collect();
-        assert!(visible.iter().all(|calls| (5..=30).contains(calls)), "{sort:?}: {visible:?}");
+        assert!(
+            visible.iter().all(|calls| (5..=30).contains(calls)),
+            "{sort:?}: {visible:?}"
+        );
         world.console.set_pace(Pace::Background);
         let hidden: usize = (0..10).map(|_| calls_in_a_minute(&mut world)).sum();
         assert!(hidden < 40, "{sort:?}: {hidden} in ten minutes");
@@ -53,7 +75,8 @@ pub fn change_something(world: &mut World, rng: &mut Rng) {
     // With paused jobs last, one that runs and pauses between two refreshes is found only by the slower
     // checks, which the next test covers. Starting a job's VMs alone takes longer than that.
     let is_too_quick = |job: &Job| {
-        world.service.settings.paused_sort == PausedSort::Last && world.service.now() - job.state_time < seconds(15)
+        world.service.settings.paused_sort == PausedSort::Last
+            && world.service.now() - job.state_time < seconds(15)
     };
     let live: Vec<(String, State)> = world
         .service
@@ -62,10 +85,14 @@ pub fn change_something(world: &mut World, rng: &mut Rng) {
         .map(|job| (job.id.clone(), job.state))
         .collect();
     let event = match rng.choice(live).filter(|_| rng.u8(..4) > 0) {
-        Some((id, State::Running)) => {
-            Some((id, [State::Pausing, State::Pausing, State::Done, State::Failed][rng.usize(..4)]))
-        }
-        Some((id, State::Paused)) => Some((id, [State::Running, State::Running, State::Cancelling][rng.usize(..3)])),
+        Some((id, State::Running)) => Some((
+            id,
+            [State::Pausing, State::Pausing, State::Done, State::Failed][rng.usize(..4)],
+        )),
+        Some((id, State::Paused)) => Some((
+            id,
+            [State::Running, State::Running, State::Cancelling][rng.usize(..3)],
+        )),
         Some(_) => return,
         None => None,
     };
@@ -105,7 +132,8 @@ fn a_partial_refresh_equals_a_full_read_however_paused_jobs_sort() {
 }
 
 #[test]
-fn a_pause_that_never_touches_the_top_of_the_list_is_found_within_15_minutes_even_in_a_hidden_tab() {
+fn a_pause_that_never_touches_the_top_of_the_list_is_found_within_15_minutes_even_in_a_hidden_tab()
+{
     let mut service = scenario::generated(start(), 1, 1500, 1);
     service.settings.paused_sort = PausedSort::Last;
     let mut world = World::open(service, "?project=project-1");
@@ -115,15 +143,19 @@ fn a_pause_that_never_touches_the_top_of_the_list_is_found_within_15_minutes_eve
     world.assert_in_step("paused again unseen");
 
     world.console.set_pace(Pace::Background);
-    world.service.add(Job::paused("unseen").at("project-1", "us-central1"));
+    world
+        .service
+        .add(Job::paused("unseen").at("project-1", "us-central1"));
     world.pass(minutes(10));
     world.assert_in_step("started and paused unseen");
 }
 
 #[test]
 fn jobs_that_the_service_has_purged_leave_the_list() {
-    let mut world =
-        World::with([Job::running("old").in_state(State::Done, hours(30 * 24) - minutes(5)), Job::running("j1")]);
+    let mut world = World::with([
+        Job::running("old").in_state(State::Done, hours(30 * 24) - minutes(5)),
+        Job::running("j1"),
+    ]);
     assert_eq!(world.rows("").len(), 2);
     world.pass(minutes(6));
     assert_eq!(world.rows(""), ["j1"]);

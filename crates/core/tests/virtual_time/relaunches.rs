@@ -6,7 +6,10 @@ use dataflow_simulator::{Fault, Job, Latency, Response, Sdk, State};
 use crate::world::*;
 
 fn later(id: &str, name: &str, state: State) -> Job {
-    Job::running(id).named(name).in_state(state, minutes(1)).aged(minutes(5))
+    Job::running(id)
+        .named(name)
+        .in_state(state, minutes(1))
+        .aged(minutes(5))
 }
 
 fn verdict(jobs: impl IntoIterator<Item = Job>) -> String {
@@ -23,15 +26,36 @@ fn verdict(jobs: impl IntoIterator<Item = Job>) -> String {
 fn a_later_job_with_the_same_options_is_a_relaunch_under_any_generated_name() {
     let names = [
         ("orders-5c1e77ab", "orders-90d2f4e1"),
-        ("beamapp-root-0102093055-123456-kqzxwvut", "beamapp-root-0102110000-654321-a1b2c3d4"),
-        ("orders-3f2b8c1e-9a4d-4e6f-b1c2-0a1b2c3d4e5f", "orders-11111111-aaaa-4bbb-8ccc-000000000000"),
+        (
+            "beamapp-root-0102093055-123456-kqzxwvut",
+            "beamapp-root-0102110000-654321-a1b2c3d4",
+        ),
+        (
+            "orders-3f2b8c1e-9a4d-4e6f-b1c2-0a1b2c3d4e5f",
+            "orders-11111111-aaaa-4bbb-8ccc-000000000000",
+        ),
         ("orders-2027-01-02-09-30", "orders-2027-01-02-11-05"),
     ];
-    for ((first, second), sdk) in names.into_iter().zip([Sdk::Java, Sdk::Python].into_iter().cycle()) {
+    for ((first, second), sdk) in names
+        .into_iter()
+        .zip([Sdk::Java, Sdk::Python].into_iter().cycle())
+    {
         let launch = |job: Job, date| job.with_parameter("date", date).with(|job| job.sdk = sdk);
         let first = || launch(Job::paused("first").named(first), "2027-01-02");
-        assert_eq!(verdict([first(), launch(later("retry", second, State::Done), "2027-01-02")]), "probably retry");
-        assert_eq!(verdict([first(), launch(later("next", second, State::Running), "2027-01-03")]), "not next");
+        assert_eq!(
+            verdict([
+                first(),
+                launch(later("retry", second, State::Done), "2027-01-02")
+            ]),
+            "probably retry"
+        );
+        assert_eq!(
+            verdict([
+                first(),
+                launch(later("next", second, State::Running), "2027-01-03")
+            ]),
+            "not next"
+        );
     }
 }
 
@@ -42,7 +66,9 @@ fn an_earlier_job_a_failed_one_and_one_of_another_name_or_project_are_no_candida
         later("failed", "ledger-33334444", State::Failed),
         later("other", "ledger-rollup", State::Running),
         later("abroad", "ledger-77778888", State::Running).at("other", "europe-west1"),
-        Job::running("earlier").named("ledger-55556666").in_state(State::Done, hours(20)),
+        Job::running("earlier")
+            .named("ledger-55556666")
+            .in_state(State::Done, hours(20)),
     ];
     assert_eq!(verdict(jobs), "No relaunch found");
 }
@@ -50,12 +76,17 @@ fn an_earlier_job_a_failed_one_and_one_of_another_name_or_project_are_no_candida
 #[test]
 fn with_no_options_to_compare_the_name_decides() {
     assert_eq!(
-        verdict([Job::paused("first").named("orders-5c1e77ab"), later("queued", "orders-90d2f4e1", State::Queued)]),
+        verdict([
+            Job::paused("first").named("orders-5c1e77ab"),
+            later("queued", "orders-90d2f4e1", State::Queued)
+        ]),
         "may be queued"
     );
 
-    let mut service =
-        service([Job::paused("first").named("orders-5c1e77ab"), later("shut", "orders-90d2f4e1", State::Done)]);
+    let mut service = service([
+        Job::paused("first").named("orders-5c1e77ab"),
+        later("shut", "orders-90d2f4e1", State::Done),
+    ]);
     service.fail_always("/jobs/shut", Fault::Reply(Response::error(403, "No")));
     let world = World::open(service, "?project=demo");
     assert!(!world.console.would_resume(world.job("first")));
@@ -84,35 +115,54 @@ fn a_relaunched_job_is_left_out_unless_it_is_put_back_and_that_changes_no_other_
 
 #[test]
 fn a_relaunch_that_is_found_or_launched_after_the_confirmation_is_still_not_resumed() {
-    let mut service =
-        service([Job::paused("first").named("orders-5c1e77ab"), later("retry", "orders-90d2f4e1", State::Done)]);
+    let mut service = service([
+        Job::paused("first").named("orders-5c1e77ab"),
+        later("retry", "orders-90d2f4e1", State::Done),
+    ]);
     service.fail(1, "/jobs/retry", Fault::Late(seconds(10)));
     let mut world = World::open(service, "?project=demo");
     let run = world.act(Resume, "first");
     assert_eq!(world.finish(run), "1 skipped");
 
-    let mut world =
-        World::with([Job::paused("small").with(|job| job.vcpus = 1), Job::paused("first").named("orders-5c1e77ab")]);
+    let mut world = World::with([
+        Job::paused("small").with(|job| job.vcpus = 1),
+        Job::paused("first").named("orders-5c1e77ab"),
+    ]);
     let run = world.resume_all_by_default();
     world.pass(minutes(1));
-    world.service.add(later("retry", "orders-90d2f4e1", State::Running));
+    world
+        .service
+        .add(later("retry", "orders-90d2f4e1", State::Running));
     world.finish(run);
-    assert!(world.progress(run, "first").starts_with("Skipped. Probably relaunched as orders-90d2f4e1"));
+    assert!(
+        world
+            .progress(run, "first")
+            .starts_with("Skipped. Probably relaunched as orders-90d2f4e1")
+    );
 }
 
 #[test]
 fn a_resume_that_was_confirmed_before_the_list_came_waits_out_a_hiccup_and_is_not_sent_blind() {
     for (failures, tally) in [(1, "1 skipped"), (usize::MAX, "1 not sent")] {
-        let mut service =
-            service([Job::paused("first").named("orders-5c1e77ab"), later("retry", "orders-90d2f4e1", State::Done)]);
-        service.fail(failures, "aggregated", Fault::Reply(Response::error(503, "")));
+        let mut service = service([
+            Job::paused("first").named("orders-5c1e77ab"),
+            later("retry", "orders-90d2f4e1", State::Done),
+        ]);
+        service.fail(
+            failures,
+            "aggregated",
+            Fault::Reply(Response::error(503, "")),
+        );
         let mut world = World::unopened(service, "?job=demo/europe-west1/first");
         world.until(seconds(1), |world| world.find("first").is_some());
         let run = world.act(Resume, "first");
         assert_eq!(world.finish(run), tally);
         if failures > 1 {
             world.console.propose_retry(run);
-            assert!(world.console.forecast().unwrap().warnings()[0].starts_with("A relaunch can't be ruled out"));
+            assert!(
+                world.console.forecast().unwrap().warnings()[0]
+                    .starts_with("A relaunch can't be ruled out")
+            );
             let run = world.confirm();
             assert_eq!(world.finish(run), "1 resumed");
         }
@@ -124,7 +174,9 @@ fn a_relaunch_during_a_long_wait_at_the_confirmation_is_looked_for_before_the_re
     let mut world = World::with([Job::paused("first").named("orders-5c1e77ab")]);
     world.propose(Resume, &["first"]);
     world.sleep(minutes(10));
-    world.service.add(later("retry", "orders-90d2f4e1", State::Running));
+    world
+        .service
+        .add(later("retry", "orders-90d2f4e1", State::Running));
     world.service.settings.latency = Latency::SLOW;
     world.pump();
     let run = world.confirm();
@@ -132,13 +184,19 @@ fn a_relaunch_during_a_long_wait_at_the_confirmation_is_looked_for_before_the_re
 }
 
 #[test]
-fn a_later_job_that_many_paused_ones_are_compared_with_is_read_and_counted_against_the_quota_once() {
+fn a_later_job_that_many_paused_ones_are_compared_with_is_read_and_counted_against_the_quota_once()
+{
     let run = |job: Job| {
         let id = job.id.clone();
         job.named("orders").with_parameter("day", &id)
     };
     let later_jobs = (0..150).map(|number| later(&format!("later{number}"), "", State::Done));
-    let mut service = service(numbered(150, Job::paused).into_iter().chain(later_jobs).map(run));
+    let mut service = service(
+        numbered(150, Job::paused)
+            .into_iter()
+            .chain(later_jobs)
+            .map(run),
+    );
     service.settings.latency = Latency::fixed(1);
     let mut world = World::open(service, "?project=demo");
     assert_eq!(world.calls("/jobs/later"), 150);

@@ -38,23 +38,32 @@ struct Pair {
 }
 
 fn samples() -> [Samples; 2] {
-    [include_str!("../data/causes.json"), include_str!("../data/more-causes.json")]
-        .map(|text| serde_json::from_str(text).unwrap())
+    [
+        include_str!("../data/causes.json"),
+        include_str!("../data/more-causes.json"),
+    ]
+    .map(|text| serde_json::from_str(text).unwrap())
 }
 
 #[test]
 fn each_sample_shows_its_cause_in_the_first_hundred_characters() {
     let mut wrong = Vec::new();
     for sample in samples().into_iter().flat_map(|samples| samples.causes) {
-        let texts = sample.messages.iter().flat_map(|message| std::iter::repeat_n(&message.text, message.times));
-        let job =
-            (0..).zip(texts).fold(Job::running("j1").in_state(State::Failed, minutes(20)), |job, (index, text)| {
-                job.said(seconds(600 - index), "ERROR", text)
-            });
+        let texts = sample
+            .messages
+            .iter()
+            .flat_map(|message| std::iter::repeat_n(&message.text, message.times));
+        let job = (0..).zip(texts).fold(
+            Job::running("j1").in_state(State::Failed, minutes(20)),
+            |job, (index, text)| job.said(seconds(600 - index), "ERROR", text),
+        );
         let headline = World::with([job]).remark("j1");
         let row: String = headline.chars().take(100).collect();
         if !sample.says.iter().all(|words| row.contains(words))
-            || sample.never_says.iter().any(|words| headline.contains(words))
+            || sample
+                .never_says
+                .iter()
+                .any(|words| headline.contains(words))
         {
             wrong.push(format!("{}: {headline}", sample.id));
         }
@@ -66,8 +75,9 @@ fn each_sample_shows_its_cause_in_the_first_hundred_characters() {
 #[test]
 fn each_pair_of_samples_is_one_group_or_two() {
     let pairs = samples().into_iter().flat_map(|samples| samples.pairs);
-    let wrong =
-        pairs.filter(|pair| (cause_of(&pair.errors[0]).group == cause_of(&pair.errors[1]).group) != pair.one_group);
+    let wrong = pairs.filter(|pair| {
+        (cause_of(&pair.errors[0]).group == cause_of(&pair.errors[1]).group) != pair.one_group
+    });
     assert_eq!(wrong.map(|pair| pair.id).collect::<Vec<_>>(), [""; 0]);
 }
 
@@ -99,8 +109,14 @@ fn the_headline_is_the_innermost_exception_and_its_message() {
     for (message, headline) in cases {
         assert_eq!(cause_of(&message).headline, headline);
     }
-    assert_eq!(cause_of(&traces::python_bad_record("x")).step.as_deref(), Some("ParseInvoice"));
-    assert_eq!(cause_of(&traces::go_status("a", 500)).step.as_deref(), Some("main.geocodeFn"));
+    assert_eq!(
+        cause_of(&traces::python_bad_record("x")).step.as_deref(),
+        Some("ParseInvoice")
+    );
+    assert_eq!(
+        cause_of(&traces::go_status("a", 500)).step.as_deref(),
+        Some("main.geocodeFn")
+    );
 }
 
 #[test]
@@ -111,8 +127,14 @@ fn causes_that_differ_only_in_ids_times_and_values_are_one_but_hosts_and_status_
             "Traceback (most recent call last):\n  File \"a.py\"\nConnectionRefusedError: [Errno 111] Connection refused\n\nThe above exception was the direct cause of the following exception:\n\nTraceback (most recent call last):\n  File \"b.py\"\nrequests.exceptions.ConnectionError: HTTPSConnectionPool(host='{host}', port=443): Max retries"
         )
     };
-    assert!(is_same(&traces::java_refused("db", 1), &traces::java_refused("db", 99_999)));
-    assert!(is_same(&traces::python_bad_record("12,40"), &traces::python_bad_record("n/a")));
+    assert!(is_same(
+        &traces::java_refused("db", 1),
+        &traces::java_refused("db", 99_999)
+    ));
+    assert!(is_same(
+        &traces::python_bad_record("12,40"),
+        &traces::python_bad_record("n/a")
+    ));
     assert!(is_same(
         "a.BadException: row 417 at 2027-01-02T03:04:05Z id 7f3a99c0-11aa",
         "a.BadException: row 9 at 2027-01-03T10:00:00Z id b0b0c1d2-93ff"
@@ -121,12 +143,27 @@ fn causes_that_differ_only_in_ids_times_and_values_are_one_but_hosts_and_status_
         "a.BadException: can't parse {\"a\": 1} of ann@example.com",
         "a.BadException: can't parse {\"b\": {}} of bo@example.org"
     ));
-    assert!(is_same("a.FileException: gs://in/2027/a.csv is gone", "a.FileException: gs://in/2026/b.csv is gone"));
-    assert!(!is_same(&traces::java_refused("db-1", 1), &traces::java_refused("db-2", 1)));
+    assert!(is_same(
+        "a.FileException: gs://in/2027/a.csv is gone",
+        "a.FileException: gs://in/2026/b.csv is gone"
+    ));
+    assert!(!is_same(
+        &traces::java_refused("db-1", 1),
+        &traces::java_refused("db-2", 1)
+    ));
     assert!(!is_same(&python("prices"), &python("stock")));
-    assert!(!is_same(&traces::go_status("a", 503), &traces::go_status("a", 403)));
-    assert!(!is_same("a.HttpException: 503 Service Unavailable", "a.HttpException: 502 Service Unavailable"));
-    assert!(!is_same("a.NetException: no route to 10.0.0.1", "a.NetException: no route to 10.0.0.2"));
+    assert!(!is_same(
+        &traces::go_status("a", 503),
+        &traces::go_status("a", 403)
+    ));
+    assert!(!is_same(
+        "a.HttpException: 503 Service Unavailable",
+        "a.HttpException: 502 Service Unavailable"
+    ));
+    assert!(!is_same(
+        "a.NetException: no route to 10.0.0.1",
+        "a.NetException: no route to 10.0.0.2"
+    ));
     assert!(!is_same(
         "java.net.UnknownHostException: shard-101.internal",
         "java.net.UnknownHostException: shard-102.internal"
@@ -143,13 +180,33 @@ fn python(exceptions: &[&str], link: &str) -> String {
 
 #[test]
 fn an_exception_that_was_handled_is_not_the_cause_but_a_direct_cause_is() {
-    let chain =
-        ["KeyError: 'sku-1'", "psycopg2.OperationalError: no price for 'sku-1': the server closed the connection"];
-    let handled = python(&chain, "During handling of the above exception, another exception occurred:");
-    assert!(cause_of(&handled).headline.starts_with("OperationalError: no price"));
-    let caused = python(&chain, "The above exception was the direct cause of the following exception:");
-    assert!(cause_of(&caused).headline.starts_with("KeyError: 'sku-1' (no price for"));
-    assert!(cause_of(&traces::python_retries_ran_out("t")).headline.starts_with("BigQuery 403: Exceeded rate limits"));
+    let chain = [
+        "KeyError: 'sku-1'",
+        "psycopg2.OperationalError: no price for 'sku-1': the server closed the connection",
+    ];
+    let handled = python(
+        &chain,
+        "During handling of the above exception, another exception occurred:",
+    );
+    assert!(
+        cause_of(&handled)
+            .headline
+            .starts_with("OperationalError: no price")
+    );
+    let caused = python(
+        &chain,
+        "The above exception was the direct cause of the following exception:",
+    );
+    assert!(
+        cause_of(&caused)
+            .headline
+            .starts_with("KeyError: 'sku-1' (no price for")
+    );
+    assert!(
+        cause_of(&traces::python_retries_ran_out("t"))
+            .headline
+            .starts_with("BigQuery 403: Exceeded rate limits")
+    );
 }
 
 #[test]
@@ -167,7 +224,10 @@ fn the_reason_is_found_wherever_it_stands() {
             "a.InsertException: Some rows were rejected:\n - no such field: total\n - too long",
             "InsertException: Some rows were rejected: no such field: total",
         ),
-        ("a.SchemaException: Unknown column: order.Total", "SchemaException: Unknown column: order.Total"),
+        (
+            "a.SchemaException: Unknown column: order.Total",
+            "SchemaException: Unknown column: order.Total",
+        ),
         (
             "java.io.IOException: Reading the manifest failed\nCaused by: java.io.EOFException",
             "EOFException (Reading the manifest failed)",
@@ -190,13 +250,21 @@ fn the_reason_is_found_wherever_it_stands() {
 fn a_services_front_end_and_a_long_id_do_not_split_a_group() {
     let group = |text: String| cause_of(&text).group;
     let timeout = |address: &str| {
-        group(format!("a.ConnectTimeoutException: Connect to storage.googleapis.com/{address}:443 timed out"))
+        group(format!(
+            "a.ConnectTimeoutException: Connect to storage.googleapis.com/{address}:443 timed out"
+        ))
     };
     let grpc = |address: &str| {
-        group(format!("io.grpc.StatusRuntimeException: UNAVAILABLE: last error: ipv4:{address}:443: Socket closed"))
+        group(format!(
+            "io.grpc.StatusRuntimeException: UNAVAILABLE: last error: ipv4:{address}:443: Socket closed"
+        ))
     };
-    let missing =
-        |length: usize| group(format!("a.IOException: Table temp_{} does not exist", "0123456789".repeat(length)));
+    let missing = |length: usize| {
+        group(format!(
+            "a.IOException: Table temp_{} does not exist",
+            "0123456789".repeat(length)
+        ))
+    };
     assert_eq!(timeout("192.0.2.1"), timeout("198.51.100.7"));
     assert_eq!(grpc("192.0.2.1"), grpc("198.51.100.7"));
     assert_ne!(grpc("10.0.0.1"), grpc("10.0.0.2"));
@@ -205,9 +273,17 @@ fn a_services_front_end_and_a_long_id_do_not_split_a_group() {
 
 #[test]
 fn the_step_is_the_users_own_transform() {
-    assert_eq!(cause_of(&traces::java_refused("db", 1)).step.unwrap(), "EnrichWithPrices");
-    assert_eq!(cause_of(&traces::python_retries_ran_out("t")).step.unwrap(), "WriteMargins");
-    let Reading::Summary(summary) = cause::read(traces::FOURTH_FAILURE) else { panic!("no summary") };
+    assert_eq!(
+        cause_of(&traces::java_refused("db", 1)).step.unwrap(),
+        "EnrichWithPrices"
+    );
+    assert_eq!(
+        cause_of(&traces::python_retries_ran_out("t")).step.unwrap(),
+        "WriteMargins"
+    );
+    let Reading::Summary(summary) = cause::read(traces::FOURTH_FAILURE) else {
+        panic!("no summary")
+    };
     assert_eq!(summary.step.unwrap(), "EnrichWithPrices");
 }
 
@@ -226,11 +302,17 @@ fn megabytes_of_any_one_marker_are_read() {
         "x: ",
         "{",
     ];
-    for (lead, marker) in ["", "Workflow failed. Causes: a work item has failed 4 times "]
-        .into_iter()
-        .flat_map(|lead| markers.map(|marker| (lead, marker)))
+    for (lead, marker) in [
+        "",
+        "Workflow failed. Causes: a work item has failed 4 times ",
+    ]
+    .into_iter()
+    .flat_map(|lead| markers.map(|marker| (lead, marker)))
     {
-        if let Reading::Error(cause) = cause::read(&format!("{lead}{}", marker.repeat(2_000_000 / marker.len()))) {
+        if let Reading::Error(cause) = cause::read(&format!(
+            "{lead}{}",
+            marker.repeat(2_000_000 / marker.len())
+        )) {
             assert!(cause.headline.chars().count() < 410);
         }
     }

@@ -30,24 +30,46 @@ const WAIT_FOR_FIGURES: Duration = Duration::from_secs(3);
 
 pub async fn pause(args: cli::Act) -> Result<ExitCode> {
     let selection = Selection::new(&args, None)?;
-    let mut driver = Driver::connect(&args.service, Access::MayAct, Coverage::PausedJobs, Pace::Once).await?;
+    let mut driver = Driver::connect(
+        &args.service,
+        Access::MayAct,
+        Coverage::PausedJobs,
+        Pace::Once,
+    )
+    .await?;
     let report = selection.propose(Action::Pause, &mut driver).await?;
     let is_read = |console: &mut Console| {
-        console.is_idle() || console.forecast().is_none_or(|forecast| forecast.unread.is_empty())
+        console.is_idle()
+            || console
+                .forecast()
+                .is_none_or(|forecast| forecast.unread.is_empty())
     };
     driver.run_until(TIME_LIMIT, is_read).await;
-    driver.run_until(WAIT_FOR_FIGURES, |console| console.is_idle()).await;
+    driver
+        .run_until(WAIT_FOR_FIGURES, |console| console.is_idle())
+        .await;
     carry_out(driver, report, &args).await
 }
 
 pub async fn resume(args: cli::Resume) -> Result<ExitCode> {
     let selection = Selection::new(&args.act, args.from.as_deref())?;
-    let mut driver =
-        Driver::connect(&args.act.service, Access::MayAct, Coverage::PausedJobsAndRelaunches, Pace::Once).await?;
+    let mut driver = Driver::connect(
+        &args.act.service,
+        Access::MayAct,
+        Coverage::PausedJobsAndRelaunches,
+        Pace::Once,
+    )
+    .await?;
     let report = selection.propose(Action::Resume, &mut driver).await?;
-    driver.run_until(TIME_LIMIT, |console| console.is_idle()).await;
+    driver
+        .run_until(TIME_LIMIT, |console| console.is_idle())
+        .await;
 
-    let lines = driver.console.forecast().into_iter().flat_map(|forecast| forecast.lines);
+    let lines = driver
+        .console
+        .forecast()
+        .into_iter()
+        .flat_map(|forecast| forecast.lines);
     let put_back: Vec<_> = lines
         .filter(|line| args.include_relaunched && line.is_relaunched && !line.is_undecided)
         .map(|line| line.job.key.clone())
@@ -60,7 +82,9 @@ pub async fn resume(args: cli::Resume) -> Result<ExitCode> {
 }
 
 async fn carry_out(mut driver: Driver, mut report: Report, args: &cli::Act) -> Result<ExitCode> {
-    let Some(forecast) = driver.console.forecast() else { bail!("There is no plan.") };
+    let Some(forecast) = driver.console.forecast() else {
+        bail!("There is no plan.")
+    };
     if let Some(refusal) = forecast.refusal().filter(|_| forecast.plan.is_too_large()) {
         bail!(refusal);
     }

@@ -46,8 +46,10 @@ impl PausedJob {
         let notes = [
             deadline.as_ref().and_then(|deadline| deadline.bound.note()),
             console.retention_caveat(job),
-            (relaunch.job().is_some() || matches!(relaunch, Relaunch::Unchecked)).then(|| relaunch.describe()),
-            job.diagnosis().and_then(|diagnosis| Some(diagnosis.repeat.as_ref()?.describe())),
+            (relaunch.job().is_some() || matches!(relaunch, Relaunch::Unchecked))
+                .then(|| relaunch.describe()),
+            job.diagnosis()
+                .and_then(|diagnosis| Some(diagnosis.repeat.as_ref()?.describe())),
             console.pending(job),
         ];
         Self {
@@ -58,8 +60,12 @@ impl PausedJob {
             link: links.to_job(&job.key),
             paused_at: job.phase().since,
             deadline: deadline.as_ref().map(|deadline| deadline.at),
-            seconds_left: deadline.map(|deadline| (deadline.at - console.service_now()).num_seconds()),
-            time_left: job.time_left(console.service_now()).map(|left| left.to_string()).unwrap_or_default(),
+            seconds_left: deadline
+                .map(|deadline| (deadline.at - console.service_now()).num_seconds()),
+            time_left: job
+                .time_left(console.service_now())
+                .map(|left| left.to_string())
+                .unwrap_or_default(),
             paused_itself: job.paused_itself(),
             cause: console.remark(job).unwrap_or_default(),
             cause_group: job.cause().map(|cause| cause.group),
@@ -72,13 +78,24 @@ impl PausedJob {
 impl Report {
     pub fn new(console: &Console, args: &cli::Check, is_finished: bool) -> Self {
         let is_wanted = |job: &&Job| {
-            args.expires_within.is_none_or(|limit| job.may_expire_before(console.service_now() + limit))
+            args.expires_within
+                .is_none_or(|limit| job.may_expire_before(console.service_now() + limit))
                 && (!args.paused_itself || console.may_have_paused_itself(job) != Some(false))
         };
-        let by_deadline = |job: &&Job| (job.deadline().map_or(Time::MAX_UTC, |deadline| deadline.at), job.key.clone());
-        let jobs = console.paused().filter(is_wanted).sorted_by_cached_key(by_deadline);
+        let by_deadline = |job: &&Job| {
+            (
+                job.deadline().map_or(Time::MAX_UTC, |deadline| deadline.at),
+                job.key.clone(),
+            )
+        };
+        let jobs = console
+            .paused()
+            .filter(is_wanted)
+            .sorted_by_cached_key(by_deadline);
         Self {
-            jobs: jobs.map(|job| PausedJob::new(console, job, &args.links)).collect(),
+            jobs: jobs
+                .map(|job| PausedJob::new(console, job, &args.links))
+                .collect(),
             problems: problems(console, is_finished),
         }
     }
@@ -102,13 +119,20 @@ impl Report {
                     job.region,
                     job.id
                 )?;
-                job.notes.iter().chain([&job.link]).try_for_each(|line| writeln!(out, "    {}", plain(line)))?;
+                job.notes
+                    .iter()
+                    .chain([&job.link])
+                    .try_for_each(|line| writeln!(out, "    {}", plain(line)))?;
             }
             writeln!(out)?;
         }
         // Silence means all is well, which suits cron.
         if !self.jobs.is_empty() {
-            writeln!(out, "{}. Time left is an estimate.", text::count(self.jobs.len(), "paused job"))?;
+            writeln!(
+                out,
+                "{}. Time left is an estimate.",
+                text::count(self.jobs.len(), "paused job")
+            )?;
         }
         for problem in &self.problems {
             eprintln!("error: {}", plain(problem));
@@ -119,13 +143,21 @@ impl Report {
 
 fn problems(console: &Console, is_finished: bool) -> Vec<String> {
     let store = console.store();
-    let mut problems: Vec<String> = console.notices(console.projects()).into_iter().map(|notice| notice.text).collect();
+    let mut problems: Vec<String> = console
+        .notices(console.projects())
+        .into_iter()
+        .map(|notice| notice.text)
+        .collect();
     for job in console.paused() {
         for (part, name) in [(Part::Details, "options"), (Part::Cause, "messages")] {
             let problem = store.problem(part, &job.key);
-            problems.extend(
-                problem.map(|problem| format!("The {name} of {} could not be read. {}", job.key, problem.cause())),
-            );
+            problems.extend(problem.map(|problem| {
+                format!(
+                    "The {name} of {} could not be read. {}",
+                    job.key,
+                    problem.cause()
+                )
+            }));
         }
     }
     if !is_finished {
@@ -135,11 +167,19 @@ fn problems(console: &Console, is_finished: bool) -> Vec<String> {
                 || matches!(store.relaunch(job), Relaunch::Checking)
         };
         let is_unfinished = |id: &&ProjectId| {
-            !store.has_all_paused_of(id) || console.paused().any(|job| job.key.project() == *id && is_unread(job))
+            !store.has_all_paused_of(id)
+                || console
+                    .paused()
+                    .any(|job| job.key.project() == *id && is_unread(job))
         };
-        let unfinished = text::list(console.projects().iter().filter(is_unfinished), ProjectId::MAX_COUNT);
-        problems
-            .push(format!("Reading did not finish in {} seconds. Not finished: {unfinished}.", TIME_LIMIT.as_secs()));
+        let unfinished = text::list(
+            console.projects().iter().filter(is_unfinished),
+            ProjectId::MAX_COUNT,
+        );
+        problems.push(format!(
+            "Reading did not finish in {} seconds. Not finished: {unfinished}.",
+            TIME_LIMIT.as_secs()
+        ));
     }
     problems
 }

@@ -18,9 +18,9 @@ const EXAMPLES: &str = "Examples:
   dataflow-console watch --project prod-a,prod-b --webhook-file slack-url
   dataflow-console resume --project my-project --search cause:pricing-db";
 
-const CHECK_CODES: &str = "Exit codes: 0 for no paused jobs, 1 for some, 2 if not everything could be read.";
-const ACT_CODES: &str =
-    "Exit codes: 0 if all ended as asked or nothing needed doing, 1 if some did not, 2 for trouble.";
+const CHECK_CODES: &str =
+    "Exit codes: 0 for no paused jobs, 1 for some, 2 if not everything could be read.";
+const ACT_CODES: &str = "Exit codes: 0 if all ended as asked or nothing needed doing, 1 if some did not, 2 for trouble.";
 
 /// An unofficial browser console for Google Cloud Dataflow jobs.
 #[derive(Debug, Parser)]
@@ -74,7 +74,10 @@ impl Service {
 
     pub fn some_projects(&self) -> Result<Vec<ProjectId>> {
         let projects = self.projects()?;
-        ensure!(!projects.is_empty(), "Name at least one project with --project.");
+        ensure!(
+            !projects.is_empty(),
+            "Name at least one project with --project."
+        );
         Ok(projects)
     }
 }
@@ -92,7 +95,12 @@ pub struct Serve {
     #[arg(long, value_name = "URL", env = "DATAFLOW_CONSOLE_IAP_KEYS_URL", requires = "iap_audience", value_parser = secure_url)]
     pub iap_keys_url: Option<Url>,
     /// Someone who may act on jobs behind IAP; repeat it, or separate addresses with commas
-    #[arg(long = "operator", value_name = "EMAIL", env = "DATAFLOW_CONSOLE_OPERATOR", requires = "iap_audience")]
+    #[arg(
+        long = "operator",
+        value_name = "EMAIL",
+        env = "DATAFLOW_CONSOLE_OPERATOR",
+        requires = "iap_audience"
+    )]
     #[arg(value_delimiter = ',', value_parser = values::email)]
     pub operators: Vec<String>,
 }
@@ -124,7 +132,10 @@ impl Links {
     /// The job's page in the console, or failing that in Google's.
     pub fn to_job(&self, job: &dataflow_console_core::JobKey) -> String {
         use dataflow_console_core::job::links;
-        self.console_url.as_ref().map_or_else(|| links::graph(job), |url| format!("{url}{}", links::job_page(job)))
+        self.console_url.as_ref().map_or_else(
+            || links::graph(job),
+            |url| format!("{url}{}", links::job_page(job)),
+        )
     }
 }
 

@@ -24,7 +24,9 @@ pub fn base_path(text: &str) -> Result<String, &'static str> {
     let mut path = "/".to_owned();
     for segment in text.trim().split('/').filter(|segment| !segment.is_empty()) {
         if segment.starts_with('.')
-            || !segment.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte))
+            || !segment
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte))
         {
             return Err("expected a path of letters, digits and hyphens, like /dataflow/");
         }
@@ -35,8 +37,8 @@ pub fn base_path(text: &str) -> Result<String, &'static str> {
 
 /// An address that a secret may be sent to, or keys taken from. The error never repeats it.
 pub fn secure_url(text: &str) -> Result<Url, String> {
-    let url =
-        Url::parse(text.trim()).map_err(|error| format!("{error}; expected an address that starts with https://"))?;
+    let url = Url::parse(text.trim())
+        .map_err(|error| format!("{error}; expected an address that starts with https://"))?;
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     let is_local = host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
     match url.scheme() {
@@ -52,21 +54,32 @@ pub fn endpoint(text: &str) -> Result<Url, String> {
 
 /// Any address of the console will do, such as one copied from the browser.
 pub fn console_url(text: &str) -> Result<Url, &'static str> {
-    let folder =
-        text.trim().split(['?', '#']).next().unwrap_or_default().trim_end_matches("index.html").trim_end_matches('/');
-    let url = Url::parse(&format!("{folder}/")).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
+    let folder = text
+        .trim()
+        .split(['?', '#'])
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches("index.html")
+        .trim_end_matches('/');
+    let url = Url::parse(&format!("{folder}/"))
+        .ok()
+        .filter(|url| ["http", "https"].contains(&url.scheme()));
     url.ok_or("expected an address like https://console.example.com/dataflow/")
 }
 
 pub fn audience(text: &str) -> Result<String, &'static str> {
     let expected = "expected IAP's audience, like /projects/NUMBER/locations/REGION/services/NAME";
-    Some(text.trim().to_owned()).filter(|audience| !audience.is_empty()).ok_or(expected)
+    Some(text.trim().to_owned())
+        .filter(|audience| !audience.is_empty())
+        .ok_or(expected)
 }
 
 pub fn email(text: &str) -> Result<String, &'static str> {
     let address = text.trim().to_ascii_lowercase();
     let address = address.trim_start_matches("user:");
-    let is_address = address.split_once('@').is_some_and(|(name, domain)| !name.is_empty() && domain.contains('.'));
+    let is_address = address
+        .split_once('@')
+        .is_some_and(|(name, domain)| !name.is_empty() && domain.contains('.'));
     (is_address && !address.contains([' ', ':', '*']))
         .then(|| address.into())
         .ok_or("expected one person's address, like ana@example.com")

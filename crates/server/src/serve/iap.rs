@@ -25,8 +25,10 @@ const KEYS_ARE_USABLE: Duration = Duration::from_secs(24 * 3600);
 const BETWEEN_FETCHES: Duration = Duration::from_secs(1);
 
 type Refusal = (StatusCode, &'static str);
-const NOT_SIGNED: Refusal =
-    (StatusCode::UNAUTHORIZED, "This console takes only requests that Identity-Aware Proxy has signed for it.");
+const NOT_SIGNED: Refusal = (
+    StatusCode::UNAUTHORIZED,
+    "This console takes only requests that Identity-Aware Proxy has signed for it.",
+);
 const NO_KEYS: Refusal = (
     StatusCode::SERVICE_UNAVAILABLE,
     "The console could not fetch Identity-Aware Proxy's keys, so it can let nobody in.",
@@ -57,23 +59,43 @@ impl Iap {
         validation.set_required_spec_claims(&["aud", "exp", "iss"]);
         (validation.leeway, validation.validate_nbf) = (CLOCK_SKEW_SECONDS, true);
         let keys_url = keys_url.map_or(GOOGLES_KEYS.parse(), Ok)?;
-        let client = client_for(Some(&keys_url)).timeout(Duration::from_secs(5)).build()?;
-        Ok(Self { validation, operators, keys_url, client, keys: RwLock::default(), last_fetch: Mutex::default() })
+        let client = client_for(Some(&keys_url))
+            .timeout(Duration::from_secs(5))
+            .build()?;
+        Ok(Self {
+            validation,
+            operators,
+            keys_url,
+            client,
+            keys: RwLock::default(),
+            last_fetch: Mutex::default(),
+        })
     }
 
     pub fn is_operator(&self, user: &str) -> bool {
-        self.operators.iter().any(|operator| operator.eq_ignore_ascii_case(user))
+        self.operators
+            .iter()
+            .any(|operator| operator.eq_ignore_ascii_case(user))
     }
 
     /// The person's address.
     pub async fn identify(&self, headers: &HeaderMap) -> Result<String, Refusal> {
-        let token = headers.get(ASSERTION).and_then(|value| value.to_str().ok()).ok_or(NOT_SIGNED)?;
-        let key_id = jsonwebtoken::decode_header(token).ok().and_then(|header| header.kid).ok_or(NOT_SIGNED)?;
-        let claims = jsonwebtoken::decode::<Claims>(token, &self.key(&key_id).await?, &self.validation)
-            .map_err(|_| NOT_SIGNED)?
-            .claims;
+        let token = headers
+            .get(ASSERTION)
+            .and_then(|value| value.to_str().ok())
+            .ok_or(NOT_SIGNED)?;
+        let key_id = jsonwebtoken::decode_header(token)
+            .ok()
+            .and_then(|header| header.kid)
+            .ok_or(NOT_SIGNED)?;
+        let claims =
+            jsonwebtoken::decode::<Claims>(token, &self.key(&key_id).await?, &self.validation)
+                .map_err(|_| NOT_SIGNED)?
+                .claims;
         let is_issued = claims.iat <= jsonwebtoken::get_current_timestamp() + CLOCK_SKEW_SECONDS;
-        (is_issued && !claims.email.is_empty()).then_some(claims.email).ok_or(NOT_SIGNED)
+        (is_issued && !claims.email.is_empty())
+            .then_some(claims.email)
+            .ok_or(NOT_SIGNED)
     }
 
     async fn key(&self, id: &str) -> Result<DecodingKey, Refusal> {
@@ -91,8 +113,13 @@ impl Iap {
 
     async fn known_key(&self, id: &str, max_age: Duration) -> Result<DecodingKey, Refusal> {
         let keys = self.keys.read().await;
-        let (set, _) = keys.as_ref().filter(|(_, at)| at.elapsed() < max_age).ok_or(NO_KEYS)?;
-        set.find(id).and_then(|key| DecodingKey::from_jwk(key).ok()).ok_or(NOT_SIGNED)
+        let (set, _) = keys
+            .as_ref()
+            .filter(|(_, at)| at.elapsed() < max_age)
+            .ok_or(NO_KEYS)?;
+        set.find(id)
+            .and_then(|key| DecodingKey::from_jwk(key).ok())
+            .ok_or(NOT_SIGNED)
     }
 
     async fn renew(&self, last_fetch: &mut Option<Instant>) {
@@ -106,6 +133,13 @@ impl Iap {
     }
 
     async fn fetch(&self) -> Result<JwkSet> {
-        Ok(self.client.get(self.keys_url.clone()).send().await?.error_for_status()?.json().await?)
+        Ok(self
+            .client
+            .get(self.keys_url.clone())
+            .send()
+            .await?
+            .error_for_status()?
+            .json()
+            .await?)
     }
 }

@@ -46,21 +46,45 @@ struct App {
 }
 
 pub async fn run(args: cli::Serve) -> Result<()> {
-    let cli::Serve { service, site, iap_audience, iap_keys_url, operators } = args;
+    let cli::Serve {
+        service,
+        site,
+        iap_audience,
+        iap_keys_url,
+        operators,
+    } = args;
     let Some(audience) = iap_audience else {
-        let config = Config { projects: service.projects()?, ..Config::default() };
-        return host_locally(site, DEFAULT_PORT, Upstream::connect(&service).await?, config).await;
+        let config = Config {
+            projects: service.projects()?,
+            ..Config::default()
+        };
+        return host_locally(
+            site,
+            DEFAULT_PORT,
+            Upstream::connect(&service).await?,
+            config,
+        )
+        .await;
     };
     page::ensure_present()?;
-    let projects =
-        service.some_projects().context("Behind IAP, the console serves only the projects that it is given")?;
-    let port = std::env::var("PORT")
-        .map_or(Ok(8080), |port| port.trim().parse().with_context(|| format!("PORT={port} is not a port")))?;
+    let projects = service
+        .some_projects()
+        .context("Behind IAP, the console serves only the projects that it is given")?;
+    let port = std::env::var("PORT").map_or(Ok(8080), |port| {
+        port.trim()
+            .parse()
+            .with_context(|| format!("PORT={port} is not a port"))
+    })?;
     let proxy = Proxy::new(Upstream::connect(&service).await?, Some(projects.clone()));
-    let listener = listener::bind(site.listen.unwrap_or((Ipv4Addr::UNSPECIFIED, port).into())).await?;
+    let listener =
+        listener::bind(site.listen.unwrap_or((Ipv4Addr::UNSPECIFIED, port).into())).await?;
     let app = Arc::new(App {
         proxy,
-        config: Config { projects, read_only: site.read_only, ..Config::default() },
+        config: Config {
+            projects,
+            read_only: site.read_only,
+            ..Config::default()
+        },
         base_path: site.base_path,
         address: listener.local_addr()?,
         door: Door::Iap(Box::new(Iap::new(audience, iap_keys_url, operators)?)),
@@ -68,16 +92,27 @@ pub async fn run(args: cli::Serve) -> Result<()> {
     let stop = terminal::stop_signal(terminal::HangUp::Stops)?;
     println!("{}", app.url(|launch| &launch.printed_token));
     let router = routes::router(app.clone()).layer(CompressionLayer::new());
-    app.serve_until(stop, listener::serve(listener, router, IDLE_LIMIT_BEHIND_IAP)).await;
+    app.serve_until(
+        stop,
+        listener::serve(listener, router, IDLE_LIMIT_BEHIND_IAP),
+    )
+    .await;
     Ok(())
 }
 
-pub async fn host_locally(site: cli::Site, default_port: u16, upstream: Upstream, config: Config) -> Result<()> {
+pub async fn host_locally(
+    site: cli::Site,
+    default_port: u16,
+    upstream: Upstream,
+    config: Config,
+) -> Result<()> {
     page::ensure_present()?;
     let listener = listener::bind(site.listen.unwrap_or(cli::loopback(default_port))).await?;
     let address = listener.local_addr()?;
     if !address.ip().is_loopback() {
-        tracing::warn!("{address} can be reached from other machines, and its traffic is not encrypted");
+        tracing::warn!(
+            "{address} can be reached from other machines, and its traffic is not encrypted"
+        );
     }
     let app = Arc::new(App {
         door: if upstream.has_credentials() {
@@ -86,7 +121,11 @@ pub async fn host_locally(site: cli::Site, default_port: u16, upstream: Upstream
             Door::Open
         },
         proxy: Proxy::new(upstream, None),
-        config: Config { read_only: site.read_only, read_socket: true, ..config },
+        config: Config {
+            read_only: site.read_only,
+            read_socket: true,
+            ..config
+        },
         base_path: site.base_path,
         address,
     });
@@ -96,7 +135,11 @@ pub async fn host_locally(site: cli::Site, default_port: u16, upstream: Upstream
     if !site.no_open && open::that_detached(app.url(|launch| &launch.opener_token)).is_err() {
         eprintln!("No browser could be opened, so open the address yourself.");
     }
-    app.serve_until(stop, listener::serve(listener, routes::router(app.clone()), listener::PATIENCE)).await;
+    app.serve_until(
+        stop,
+        listener::serve(listener, routes::router(app.clone()), listener::PATIENCE),
+    )
+    .await;
     Ok(())
 }
 
@@ -113,11 +156,21 @@ impl App {
     fn url(&self, token: fn(&Launch) -> &str) -> String {
         let mut query = form_urlencoded::Serializer::new(String::new());
         if let Door::Launch(launch) = &self.door {
-            query.extend_pairs(self.config.projects.iter().map(|project| ("also", project.as_str())));
+            query.extend_pairs(
+                self.config
+                    .projects
+                    .iter()
+                    .map(|project| ("also", project.as_str())),
+            );
             query.append_pair("token", token(launch));
         }
-        format!("http://{}{}?{}", listener::reachable(self.address), self.base_path, query.finish())
-            .trim_end_matches('?')
-            .into()
+        format!(
+            "http://{}{}?{}",
+            listener::reachable(self.address),
+            self.base_path,
+            query.finish()
+        )
+        .trim_end_matches('?')
+        .into()
     }
 }

@@ -23,7 +23,9 @@ const MAX_IN_FLIGHT: usize = 256;
 
 pub(super) async fn accept(app: Arc<App>, request: &mut Parts) -> Response {
     match WebSocketUpgrade::from_request_parts(request, &()).await {
-        Ok(upgrade) => upgrade.max_message_size(MAX_REQUEST_BYTES).on_upgrade(|socket| carry(app, socket)),
+        Ok(upgrade) => upgrade
+            .max_message_size(MAX_REQUEST_BYTES)
+            .on_upgrade(|socket| carry(app, socket)),
         Err(rejection) => rejection.into_response(),
     }
 }
@@ -48,6 +50,11 @@ async fn carry(app: Arc<App>, mut socket: WebSocket) {
 
 async fn read(app: &App, target: &str) -> Response {
     let (path, query) = target.split_once('?').unwrap_or((target, ""));
-    let caller = Caller { user: None, read_only: Some("The socket carries reads only.") };
-    app.proxy.forward(&caller, &Method::GET, path, query, Body::empty()).await
+    let caller = Caller {
+        user: None,
+        read_only: Some("The socket carries reads only."),
+    };
+    app.proxy
+        .forward(&caller, &Method::GET, path, query, Body::empty())
+        .await
 }

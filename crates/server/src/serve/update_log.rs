@@ -17,8 +17,10 @@ pub struct UpdateLog<'a> {
 
 impl Drop for UpdateLog<'_> {
     fn drop(&mut self) {
-        let (status, requested) =
-            (self.status.as_ref().map_or("unknown", StatusCode::as_str), self.action.requested_state());
+        let (status, requested) = (
+            self.status.as_ref().map_or("unknown", StatusCode::as_str),
+            self.action.requested_state(),
+        );
         let Some(user) = self.user else {
             return tracing::info!(job = %self.job, requested_state = %requested.api_name(), %status, "update");
         };

@@ -33,7 +33,13 @@ const IDLE_LIMIT: Duration = Duration::from_secs(75);
 pub async fn run(args: cli::Watch) -> Result<()> {
     let projects = args.service.some_projects()?;
     let mut announcer = args.webhook_file.map(Announcer::new).transpose()?;
-    let mut driver = Driver::connect(&args.service, Access::ReadOnly, Coverage::PausedJobs, Pace::Foreground).await?;
+    let mut driver = Driver::connect(
+        &args.service,
+        Access::ReadOnly,
+        Coverage::PausedJobs,
+        Pace::Foreground,
+    )
+    .await?;
     driver.console.set_projects(projects);
 
     let (listener, (scrape, mut scrapes)) = (listener::bind(args.listen).await?, mpsc::channel(16));
@@ -45,7 +51,9 @@ pub async fn run(args: cli::Watch) -> Result<()> {
     loop {
         driver.poll();
         log_new_notices(&driver.console, &mut logged);
-        announcer.iter_mut().for_each(|announcer| announcer.advance(&driver.console, &args.links));
+        announcer
+            .iter_mut()
+            .for_each(|announcer| announcer.advance(&driver.console, &args.links));
         tokio::select! {
             () = &mut stop => return Ok(()),
             () = driver.wait() => {}
@@ -66,11 +74,21 @@ fn router(scrape: mpsc::Sender<oneshot::Sender<String>>) -> Router {
     };
     let ok = get(async || "ok\n");
     let index = get(async || "dataflow-console is watching. Its metrics are at /metrics.\n");
-    Router::new().route("/", index).route("/metrics", get(metrics)).route("/health", ok.clone()).route("/healthz", ok)
+    Router::new()
+        .route("/", index)
+        .route("/metrics", get(metrics))
+        .route("/health", ok.clone())
+        .route("/healthz", ok)
 }
 
 fn log_new_notices(console: &Console, logged: &mut HashSet<String>) {
-    let notices: HashSet<String> = console.notices(console.projects()).into_iter().map(|notice| notice.text).collect();
-    notices.difference(logged).for_each(|notice| tracing::warn!("{}", plain(notice)));
+    let notices: HashSet<String> = console
+        .notices(console.projects())
+        .into_iter()
+        .map(|notice| notice.text)
+        .collect();
+    notices
+        .difference(logged)
+        .for_each(|notice| tracing::warn!("{}", plain(notice)));
     *logged = notices;
 }

@@ -38,7 +38,12 @@ pub struct Announcer {
 impl Announcer {
     pub fn new(file: PathBuf) -> Result<Self> {
         read_address(&file)?;
-        Ok(Self { file, herald: Herald::default(), stage: Stage::Idle, failures: 0 })
+        Ok(Self {
+            file,
+            herald: Herald::default(),
+            stage: Stage::Idle,
+            failures: 0,
+        })
     }
 
     /// Call this after each poll of the console.
@@ -71,7 +76,8 @@ impl Announcer {
                 Ok(()) => Stage::Accepted(bulletin.clone()),
                 Err(error) => {
                     self.failures += 1;
-                    let backoff = (BETWEEN_POSTS * 2_u32.pow(self.failures.min(10))).min(LONGEST_BACKOFF);
+                    let backoff =
+                        (BETWEEN_POSTS * 2_u32.pow(self.failures.min(10))).min(LONGEST_BACKOFF);
                     tracing::warn!(
                         "a message was not accepted, and is tried again in {} s: {error:#}",
                         backoff.as_secs()
@@ -84,21 +90,33 @@ impl Announcer {
 }
 
 fn read_address(file: &Path) -> Result<Url> {
-    let text = std::fs::read_to_string(file).with_context(|| format!("{} could not be read", file.display()))?;
-    let address = text.trim_start_matches('\u{feff}').trim().trim_matches(['"', '\'']);
+    let text = std::fs::read_to_string(file)
+        .with_context(|| format!("{} could not be read", file.display()))?;
+    let address = text
+        .trim_start_matches('\u{feff}')
+        .trim()
+        .trim_matches(['"', '\'']);
     ensure!(
         !address.is_empty() && !address.contains(char::is_whitespace),
         "{} must hold one address and nothing else",
         file.display()
     );
-    cli::secure_url(address).map_err(|why| anyhow!("The address in {} can't be used: {why}", file.display()))
+    cli::secure_url(address)
+        .map_err(|why| anyhow!("The address in {} can't be used: {why}", file.display()))
 }
 
 /// The file is read each time, so that the address can be replaced with no restart.
 async fn post(file: PathBuf, text: String) -> Result<()> {
     let url = read_address(&file)?;
-    let request = client_for(Some(&url)).build()?.post(url).json(&json!({"text": text}));
-    let status = request.send().await.map_err(reqwest::Error::without_url)?.status();
+    let request = client_for(Some(&url))
+        .build()?
+        .post(url)
+        .json(&json!({"text": text}));
+    let status = request
+        .send()
+        .await
+        .map_err(reqwest::Error::without_url)?
+        .status();
     ensure!(status.is_success(), "the webhook answered {status}");
     Ok(())
 }

@@ -16,20 +16,40 @@ const MAX_LINES: usize = 10;
 const MAX_LINKED: usize = 200;
 
 pub fn of(bulletin: &Bulletin, links: &cli::Links) -> String {
-    let message =
-        |heading: String, jobs: &[Mention], group| with_jobs(heading, jobs.iter().map(|job| (job, None)), group, links);
+    let message = |heading: String, jobs: &[Mention], group| {
+        with_jobs(heading, jobs.iter().map(|job| (job, None)), group, links)
+    };
     match bulletin {
         Bulletin::PausedNow(jobs) => {
-            let heading = format!("The Dataflow watcher has started. Paused now: {}.", count(jobs.len(), "job"));
-            with_jobs(heading, jobs.iter().map(|(job, cause)| (job, Some(cause.as_str()))), None, links)
+            let heading = format!(
+                "The Dataflow watcher has started. Paused now: {}.",
+                count(jobs.len(), "job")
+            );
+            with_jobs(
+                heading,
+                jobs.iter().map(|(job, cause)| (job, Some(cause.as_str()))),
+                None,
+                links,
+            )
         }
-        Bulletin::Outage { group, cause, jobs, new } => {
+        Bulletin::Outage {
+            group,
+            cause,
+            jobs,
+            new,
+        } => {
             let what = match (*new == jobs.len(), new, group) {
-                (true, _, None) => format!("{} paused, perhaps on errors", count(*new, "Dataflow job")),
+                (true, _, None) => {
+                    format!("{} paused, perhaps on errors", count(*new, "Dataflow job"))
+                }
                 (true, 1, _) => "A Dataflow job paused itself".into(),
                 (true, ..) => format!("{} paused themselves", count(*new, "Dataflow job")),
                 (false, ..) => {
-                    format!("{} paused, now {} in all", count(*new, "more Dataflow job"), text::number(jobs.len()))
+                    format!(
+                        "{} paused, now {} in all",
+                        count(*new, "more Dataflow job"),
+                        text::number(jobs.len())
+                    )
                 }
             };
             message(format!("{what}: {}", quoted(cause)), jobs, *group)
@@ -44,20 +64,33 @@ pub fn of(bulletin: &Bulletin, links: &cli::Links) -> String {
             None,
         ),
         Bulletin::Lost(jobs) => message(
-            format!("Lost after a pause, with unfinished work: {}.", count(jobs.len(), "Dataflow job")),
+            format!(
+                "Lost after a pause, with unfinished work: {}.",
+                count(jobs.len(), "Dataflow job")
+            ),
             jobs,
             None,
         ),
-        Bulletin::Over { group: Some(_), cause } => {
-            format!("It is over: no Dataflow job is paused any more by {}", quoted(cause))
+        Bulletin::Over {
+            group: Some(_),
+            cause,
+        } => {
+            format!(
+                "It is over: no Dataflow job is paused any more by {}",
+                quoted(cause)
+            )
         }
         Bulletin::Over { group: None, .. } => {
-            "It is over: the Dataflow jobs whose messages could not be read are no longer paused.".into()
+            "It is over: the Dataflow jobs whose messages could not be read are no longer paused."
+                .into()
         }
         Bulletin::Blind(places) => {
             format!(
                 "The Dataflow watcher is blind: it can't read {}. A job could pause there unseen.",
-                text::list(places.iter().map(|place| quoted(&place.to_string())), MAX_LINES)
+                text::list(
+                    places.iter().map(|place| quoted(&place.to_string())),
+                    MAX_LINES
+                )
             )
         }
         Bulletin::SeeingAgain => "The Dataflow watcher can read every project again.".into(),
@@ -75,7 +108,9 @@ fn with_jobs<'a>(
             Some(left) => format!("time left: {left}"),
             None => job.state.label().to_lowercase(),
         };
-        let cause = cause.map(|cause| format!(", {}", quoted(cause))).unwrap_or_default();
+        let cause = cause
+            .map(|cause| format!(", {}", quoted(cause)))
+            .unwrap_or_default();
         // With no link, the address is all that someone can act on.
         let place = match links.console_url {
             Some(_) => format!("in {}, {}", job.job.project(), job.job.region()),
@@ -83,9 +118,17 @@ fn with_jobs<'a>(
         };
         format!("• {} {place}: {left}{cause}", quoted(&job.name))
     });
-    let more = jobs.len().checked_sub(MAX_LINES + 1).map(|more| format!("and {} more", text::number(more + 1)));
+    let more = jobs
+        .len()
+        .checked_sub(MAX_LINES + 1)
+        .map(|more| format!("and {} more", text::number(more + 1)));
     let link = link_to_jobs(links, jobs.map(|(job, _)| &job.job), group);
-    [heading].into_iter().chain(lines).chain(more).chain(link).join("\n")
+    [heading]
+        .into_iter()
+        .chain(lines)
+        .chain(more)
+        .chain(link)
+        .join("\n")
 }
 
 /// Exactly these jobs, or if they are too many, the paused jobs of their projects and cause.
@@ -101,7 +144,9 @@ pub fn link_to_jobs<'a>(
     let projects = jobs.map(JobKey::project).unique().join(",");
     Some(format!(
         "{url}?project={projects}&state=paused{}",
-        group.map(|group| format!("&cause={group}")).unwrap_or_default()
+        group
+            .map(|group| format!("&cause={group}"))
+            .unwrap_or_default()
     ))
 }
 
@@ -115,6 +160,9 @@ fn quoted(text: &str) -> String {
         '`' => '\'',
         c => c,
     };
-    let text: String = plain(&text::clip(text, 200)).chars().map(harmless).collect();
+    let text: String = plain(&text::clip(text, 200))
+        .chars()
+        .map(harmless)
+        .collect();
     format!("`{}`", text.replace("://", ": //").replace("www.", "www․"))
 }

@@ -24,22 +24,34 @@ struct Login {
 
 impl Login {
     async fn new(lifetime: u32) -> Self {
-        let issuer = Arc::new(Mutex::new(Issuer { lifetime, ..Issuer::default() }));
+        let issuer = Arc::new(Mutex::new(Issuer {
+            lifetime,
+            ..Issuer::default()
+        }));
         let shared = issuer.clone();
         let grant = async move |body: String| {
             let mut issuer = shared.lock().unwrap();
             if !body.contains(issuer.valid) {
-                return (StatusCode::BAD_REQUEST, Json(json!({"error": "invalid_grant"})));
+                return (
+                    StatusCode::BAD_REQUEST,
+                    Json(json!({"error": "invalid_grant"})),
+                );
             }
             issuer.issued += 1;
             let token = format!("{}-token-{}", issuer.valid, issuer.issued);
             (
                 StatusCode::OK,
-                Json(json!({"access_token": token, "token_type": "Bearer", "expires_in": issuer.lifetime})),
+                Json(
+                    json!({"access_token": token, "token_type": "Bearer", "expires_in": issuer.lifetime}),
+                ),
             )
         };
         let token_uri = mock(Router::new().route("/token", post(grant))).await + "/token";
-        let login = Self { fixture: Fixture::new([]).await, issuer, token_uri };
+        let login = Self {
+            fixture: Fixture::new([]).await,
+            issuer,
+            token_uri,
+        };
         login.log_in("monday");
         login
     }
@@ -54,8 +66,13 @@ impl Login {
     }
 
     async fn serve(&self, flags: &str) -> Serving {
-        let mut command = self.fixture.command(format!("serve --no-open --listen 0 --endpoint SERVICE {flags}").trim());
-        command.env("GOOGLE_APPLICATION_CREDENTIALS", self.fixture.path("adc.json"));
+        let mut command = self
+            .fixture
+            .command(format!("serve --no-open --listen 0 --endpoint SERVICE {flags}").trim());
+        command.env(
+            "GOOGLE_APPLICATION_CREDENTIALS",
+            self.fixture.path("adc.json"),
+        );
         Serving::start(command).await
     }
 }
@@ -66,8 +83,14 @@ async fn default_credentials_bring_their_quota_project_unless_the_flag_names_one
         let login = Login::new(3600).await;
         let serving = login.serve(flags).await;
         assert_eq!(text(serving.get(LIST)).await, "{}");
-        assert_eq!(login.fixture.last_header("authorization").unwrap(), "Bearer monday-token-1");
-        assert_eq!(login.fixture.last_header("x-goog-user-project").unwrap(), project);
+        assert_eq!(
+            login.fixture.last_header("authorization").unwrap(),
+            "Bearer monday-token-1"
+        );
+        assert_eq!(
+            login.fixture.last_header("x-goog-user-project").unwrap(),
+            project
+        );
     }
 }
 
@@ -80,7 +103,13 @@ async fn a_token_is_refreshed_as_it_expires() {
             && login.fixture.last_header("authorization").unwrap() != "Bearer monday-token-1"
     })
     .await;
-    assert!(login.fixture.last_header("authorization").unwrap().starts_with("Bearer monday-token-"));
+    assert!(
+        login
+            .fixture
+            .last_header("authorization")
+            .unwrap()
+            .starts_with("Bearer monday-token-")
+    );
 }
 
 #[tokio::test]
@@ -88,13 +117,27 @@ async fn credentials_that_die_say_how_to_log_in_and_a_new_login_needs_no_restart
     let login = Login::new(3600).await;
     let serving = login.serve("").await;
     login.issuer.lock().unwrap().valid = "none";
-    login.fixture.service.lock().fail(1, "", Fault::Reply(Response::error(401, "Revoked")));
+    login
+        .fixture
+        .service
+        .lock()
+        .fail(1, "", Fault::Reply(Response::error(401, "Revoked")));
     for _ in 0..2 {
-        assert!(text(serving.get(LIST)).await.contains("gcloud auth application-default login"));
+        assert!(
+            text(serving.get(LIST))
+                .await
+                .contains("gcloud auth application-default login")
+        );
     }
     login.log_in("tuesday");
     assert_eq!(status(serving.get(LIST)).await, 200);
-    assert!(login.fixture.last_header("authorization").unwrap().starts_with("Bearer tuesday-token"));
+    assert!(
+        login
+            .fixture
+            .last_header("authorization")
+            .unwrap()
+            .starts_with("Bearer tuesday-token")
+    );
     let (_, log) = serving.stop("TERM").await;
     assert!(!log.contains("monday") && !log.contains("tuesday"), "{log}");
 }
@@ -103,9 +146,14 @@ async fn credentials_that_die_say_how_to_log_in_and_a_new_login_needs_no_restart
 async fn with_no_credentials_it_stops_and_prints_the_command_that_creates_them() {
     let fixture = Fixture::new([]).await;
     fixture.service.lock().fail_always("", Fault::Hang);
-    let (code, address, error) = fixture.run("serve --no-open --listen 0 --endpoint SERVICE").await;
+    let (code, address, error) = fixture
+        .run("serve --no-open --listen 0 --endpoint SERVICE")
+        .await;
     assert_eq!((code, address.as_str()), (Some(2), ""));
-    assert!(error.contains("gcloud auth application-default login"), "{error}");
+    assert!(
+        error.contains("gcloud auth application-default login"),
+        "{error}"
+    );
 }
 
 #[tokio::test]
@@ -113,35 +161,65 @@ async fn a_token_file_is_read_again_when_it_changes() {
     let fixture = Fixture::new([]).await;
     let serving = fixture.serve("").await;
     fixture.write("token", "two words");
-    assert!(text(serving.get(LIST)).await.contains("gcloud auth print-access-token"));
+    assert!(
+        text(serving.get(LIST))
+            .await
+            .contains("gcloud auth print-access-token")
+    );
     // As `gcloud … > token` leaves it while it runs.
     fixture.write("token", "");
     let read = tokio::spawn(status(serving.get(LIST)));
     assert_eq!(status(serving.get("health")).await, 200);
     fixture.write("token", "  second-token\n");
     assert_eq!(read.await.unwrap(), 200);
-    assert_eq!(fixture.last_header("authorization").unwrap(), "Bearer second-token");
+    assert_eq!(
+        fixture.last_header("authorization").unwrap(),
+        "Bearer second-token"
+    );
 }
 
 #[tokio::test]
 async fn after_a_401_the_token_is_renewed_and_a_read_is_repeated_once_but_an_update_is_not() {
     let login = Login::new(3600).await;
     let serving = login.serve("").await;
-    login.fixture.service.lock().fail(1, "", Fault::Reply(Response::error(401, "Expired")));
+    login
+        .fixture
+        .service
+        .lock()
+        .fail(1, "", Fault::Reply(Response::error(401, "Expired")));
     assert_eq!(status(serving.get(LIST)).await, 200);
-    assert_eq!(login.fixture.last_header("authorization").unwrap(), "Bearer monday-token-2");
+    assert_eq!(
+        login.fixture.last_header("authorization").unwrap(),
+        "Bearer monday-token-2"
+    );
 
-    login.fixture.service.lock().fail_always("", Fault::Reply(Response::error(401, "Revoked")));
-    assert_eq!([status(serving.get(LIST)).await, status(serving.put(JOB, PAUSE)).await], [401, 401]);
+    login
+        .fixture
+        .service
+        .lock()
+        .fail_always("", Fault::Reply(Response::error(401, "Revoked")));
+    assert_eq!(
+        [
+            status(serving.get(LIST)).await,
+            status(serving.put(JOB, PAUSE)).await
+        ],
+        [401, 401]
+    );
     assert_eq!(login.fixture.service.lock().calls.len(), 2 + 2 + 1);
 }
 
 #[tokio::test]
 async fn being_offline_is_not_taken_for_expired_credentials() {
     let mut login = Login::new(3600).await;
-    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let closed = std::net::TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap();
     login.token_uri = format!("http://{closed}/token");
     login.log_in("monday");
     let reply = text(login.serve("").await.get(LIST)).await;
-    assert!(reply.contains("check the connection") && !reply.contains("expired"), "{reply}");
+    assert!(
+        reply.contains("check the connection") && !reply.contains("expired"),
+        "{reply}"
+    );
 }

@@ -30,7 +30,9 @@ impl Fixture {
             (TimeDelta::milliseconds(50), TimeDelta::milliseconds(300));
         jobs.into_iter().for_each(|job| simulator.add(job));
         let fixture = Self {
-            service: Server::start(simulator, ([127, 0, 0, 1], 0).into()).await.unwrap(),
+            service: Server::start(simulator, ([127, 0, 0, 1], 0).into())
+                .await
+                .unwrap(),
             folder: TempDir::new().unwrap(),
         };
         fs::create_dir(fixture.path("dist")).unwrap();
@@ -56,7 +58,10 @@ impl Fixture {
     /// The words are separated by spaces. With no credentials, Google's library asks the simulator for metadata.
     pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_dataflow-console"));
-        command.args(words.replace("SERVICE", &self.service.url()).split(' ')).current_dir(&self.folder).env_clear();
+        command
+            .args(words.replace("SERVICE", &self.service.url()).split(' '))
+            .current_dir(&self.folder)
+            .env_clear();
         command
             .env("HOME", self.folder.path())
             .env("DATAFLOW_CONSOLE_DIST", self.path("dist"))
@@ -79,7 +84,15 @@ impl Fixture {
 
     /// A header of the last call that the service got.
     pub fn last_header(&self, name: &str) -> Option<String> {
-        self.service.lock().calls.last().unwrap().0.headers.get(name).cloned()
+        self.service
+            .lock()
+            .calls
+            .last()
+            .unwrap()
+            .0
+            .headers
+            .get(name)
+            .cloned()
     }
 }
 
@@ -88,19 +101,41 @@ pub struct Running(Option<Child>);
 
 impl Running {
     pub fn start(mut command: Command) -> Self {
-        Self(Some(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()))
+        Self(Some(
+            command
+                .stdin(Stdio::null())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::piped())
+                .spawn()
+                .unwrap(),
+        ))
     }
 
     /// Gives the exit code, the output and the log.
     pub async fn finish(mut self) -> (Option<i32>, String, String) {
         let child = self.0.take().unwrap();
-        let Output { status, stdout, stderr } =
-            tokio::task::spawn_blocking(|| child.wait_with_output().unwrap()).await.unwrap();
-        (status.code(), String::from_utf8(stdout).unwrap(), String::from_utf8(stderr).unwrap())
+        let Output {
+            status,
+            stdout,
+            stderr,
+        } = tokio::task::spawn_blocking(|| child.wait_with_output().unwrap())
+            .await
+            .unwrap();
+        (
+            status.code(),
+            String::from_utf8(stdout).unwrap(),
+            String::from_utf8(stderr).unwrap(),
+        )
     }
 
     pub async fn stop(self, signal: &str) -> (Option<i32>, String, String) {
-        Command::new("sh").args(["-c", &format!("kill -{signal} {}", self.0.as_ref().unwrap().id())]).status().unwrap();
+        Command::new("sh")
+            .args([
+                "-c",
+                &format!("kill -{signal} {}", self.0.as_ref().unwrap().id()),
+            ])
+            .status()
+            .unwrap();
         self.finish().await
     }
 }
@@ -127,17 +162,31 @@ impl Serving {
             let mut running = Running::start(command);
             let output = running.0.as_mut().unwrap().stdout.as_mut().unwrap();
             let printed = BufReader::new(output).lines().next().unwrap().unwrap();
-            Self { running, base: printed.split('?').next().unwrap().into(), printed, cookie: String::new() }
+            Self {
+                running,
+                base: printed.split('?').next().unwrap().into(),
+                printed,
+                cookie: String::new(),
+            }
         };
         let mut serving = tokio::task::spawn_blocking(launch).await.unwrap();
-        if let Some(cookie) = client().get(&serving.printed).send().await.unwrap().headers().get("set-cookie") {
+        if let Some(cookie) = client()
+            .get(&serving.printed)
+            .send()
+            .await
+            .unwrap()
+            .headers()
+            .get("set-cookie")
+        {
             serving.cookie = cookie.to_str().unwrap().split(';').next().unwrap().into();
         }
         serving
     }
 
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        client().request(method, format!("{}{path}", self.base)).header("cookie", &self.cookie)
+        client()
+            .request(method, format!("{}{path}", self.base))
+            .header("cookie", &self.cookie)
     }
 
     pub fn get(&self, path: &str) -> RequestBuilder {
@@ -172,7 +221,12 @@ pub async fn until(holds: impl AsyncFn() -> bool) {
 }
 
 pub fn client() -> Client {
-    Client::builder().no_proxy().tls_certs_only([]).redirect(Policy::none()).build().unwrap()
+    Client::builder()
+        .no_proxy()
+        .tls_certs_only([])
+        .redirect(Policy::none())
+        .build()
+        .unwrap()
 }
 
 pub async fn status(request: RequestBuilder) -> u16 {

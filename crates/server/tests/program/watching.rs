@@ -12,7 +12,10 @@ const WATCH: &str = "watch --listen 0 --endpoint SERVICE --access-token-file tok
 
 #[tokio::test]
 async fn metrics_have_each_deadline_and_each_project_and_a_series_goes_only_when_its_job_resumes() {
-    let broken = Job::paused("j1").named("a\"b\\c\nd").lasting("2h").after_failing(&traces::java_refused("db", 1));
+    let broken = Job::paused("j1")
+        .named("a\"b\\c\nd")
+        .lasting("2h")
+        .after_failing(&traces::java_refused("db", 1));
     let fixture = Fixture::new([
         broken,
         Job::paused("odd").lasting("1d12h"),
@@ -20,15 +23,24 @@ async fn metrics_have_each_deadline_and_each_project_and_a_series_goes_only_when
         Job::running("j2"),
     ])
     .await;
-    fixture.service.lock().fail_always("projects/silent", Fault::Hang);
+    fixture
+        .service
+        .lock()
+        .fail_always("projects/silent", Fault::Hang);
     let paused_at = fixture.service.lock().job("j1").state_time.timestamp();
-    let watch = Serving::start(fixture.command(&format!("{WATCH} --project demo,other,silent"))).await;
+    let watch =
+        Serving::start(fixture.command(&format!("{WATCH} --project demo,other,silent"))).await;
     assert!(watch.base.starts_with("http://127.0.0.1:"));
     let has_line = async |parts: &[&str]| {
-        text(watch.get("metrics")).await.lines().any(|line| parts.iter().all(|part| line.contains(part)))
+        text(watch.get("metrics"))
+            .await
+            .lines()
+            .any(|line| parts.iter().all(|part| line.contains(part)))
     };
 
-    assert!(has_line(&["dataflow_project_last_read_timestamp_seconds{project=\"silent\"} 0"]).await);
+    assert!(
+        has_line(&["dataflow_project_last_read_timestamp_seconds{project=\"silent\"} 0"]).await
+    );
     until(async || {
         has_line(&[
             "deadline_timestamp",
@@ -39,13 +51,26 @@ async fn metrics_have_each_deadline_and_each_project_and_a_series_goes_only_when
         .await
     })
     .await;
-    until(async || has_line(&["id=\"odd\"", "paused_itself=\"false\"", &format!("}} {}", paused_at + 3600)]).await)
-        .await;
+    until(async || {
+        has_line(&[
+            "id=\"odd\"",
+            "paused_itself=\"false\"",
+            &format!("}} {}", paused_at + 3600),
+        ])
+        .await
+    })
+    .await;
     assert!(has_line(&["dataflow_live_jobs{project=\"demo\",state=\"running\"} 1"]).await);
 
     until(async || has_line(&["id=\"far\""]).await).await;
-    fixture.service.lock().fail_always("projects/other", Fault::Reply(Response::error(403, "No")));
-    fixture.service.lock().happen("j1", Event::Becomes(State::Running));
+    fixture
+        .service
+        .lock()
+        .fail_always("projects/other", Fault::Reply(Response::error(403, "No")));
+    fixture
+        .service
+        .lock()
+        .happen("j1", Event::Becomes(State::Running));
     until(async || !has_line(&["id=\"j1\""]).await).await;
     assert!(has_line(&["id=\"far\""]).await && fixture.service.lock().updates().is_empty());
 }
@@ -57,13 +82,21 @@ async fn a_message_is_retried_until_accepted_links_to_its_jobs_and_can_mention_n
     let take = async move |Json(body): Json<Value>| {
         let mut posts = received.lock().unwrap();
         posts.push(body["text"].as_str().unwrap().into());
-        if posts.len() == 1 { StatusCode::INTERNAL_SERVER_ERROR } else { StatusCode::OK }
+        if posts.len() == 1 {
+            StatusCode::INTERNAL_SERVER_ERROR
+        } else {
+            StatusCode::OK
+        }
     };
     let hook = mock(Router::new().route("/secret-path", post(take))).await;
     let cause = "a.BadException: <!channel> <users/all> @here `<https://evil.example|click>";
-    let fixture = Fixture::new([Job::paused("j1").named("<@U123> https://evil.example").after_failing(cause)]).await;
+    let fixture = Fixture::new([Job::paused("j1")
+        .named("<@U123> https://evil.example")
+        .after_failing(cause)])
+    .await;
     fixture.write("hook", &format!("\u{feff} {hook}/secret-path\r\n"));
-    let flags = "--project demo --webhook-file hook --console-url https://console.example.com/dataflow?q=x";
+    let flags =
+        "--project demo --webhook-file hook --console-url https://console.example.com/dataflow?q=x";
     let watch = Serving::start(fixture.command(&format!("{WATCH} {flags}"))).await;
 
     until(async || posts.lock().unwrap().len() == 2).await;
@@ -74,18 +107,32 @@ async fn a_message_is_retried_until_accepted_links_to_its_jobs_and_can_mention_n
         "{message}"
     );
     assert!(
-        !message.contains(['<', '>', '@']) && !message.contains("://evil") && message.contains("BadException"),
+        !message.contains(['<', '>', '@'])
+            && !message.contains("://evil")
+            && message.contains("BadException"),
         "{message}"
     );
-    assert!(code == Some(0) && log.contains("500") && !log.contains("secret-path"), "{log}");
+    assert!(
+        code == Some(0) && log.contains("500") && !log.contains("secret-path"),
+        "{log}"
+    );
 }
 
 #[tokio::test]
 async fn a_webhook_that_is_not_https_is_refused_without_being_repeated() {
     let fixture = Fixture::new([]).await;
-    for address in ["http://hooks.invalid/secret-path", "hooks.invalid/secret-path", "two secret-path"] {
+    for address in [
+        "http://hooks.invalid/secret-path",
+        "hooks.invalid/secret-path",
+        "two secret-path",
+    ] {
         fixture.write("hook", address);
-        let (code, _, error) = fixture.run(&format!("{WATCH} --project demo --webhook-file hook")).await;
-        assert!(code == Some(2) && error.contains("hook") && !error.contains("secret-path"), "{error}");
+        let (code, _, error) = fixture
+            .run(&format!("{WATCH} --project demo --webhook-file hook"))
+            .await;
+        assert!(
+            code == Some(2) && error.contains("hook") && !error.contains("secret-path"),
+            "{error}"
+        );
     }
 }

@@ -4,7 +4,9 @@ use chrono::TimeDelta;
 use fastrand::Rng;
 
 use super::{Mishap, Recurring, job_id};
-use crate::{Bucket, Event, Job, Message, OnPause, OnResume, Sdk, Shortage, Simulator, State, Time, traces};
+use crate::{
+    Bucket, Event, Job, Message, OnPause, OnResume, Sdk, Shortage, Simulator, State, Time, traces,
+};
 
 pub const DEMO_PROJECTS: [&str; 3] = [SHOP, ML, BILLING];
 const SHOP: &str = "shop-analytics";
@@ -32,7 +34,9 @@ fn unprotected(name: &str, project: &str, region: &str) -> Job {
 }
 
 fn paused(name: &str, project: &str, region: &str, ago: TimeDelta) -> Job {
-    running(name, project, region).in_state(State::Paused, ago).aged(ago + hours(3))
+    running(name, project, region)
+        .in_state(State::Paused, ago)
+        .aged(ago + hours(3))
 }
 
 fn written_in(sdk: Sdk) -> impl FnOnce(&mut Job) {
@@ -54,16 +58,30 @@ fn outage(rng: &mut Rng) -> Vec<Job> {
     ];
     let refused = |rng: &mut Rng| traces::java_refused("pricing-db", rng.u64(..));
     let mut jobs = Vec::from(victims.map(|(name, project, region, duration, vcpus)| {
-        paused(name, project, region, TimeDelta::seconds(rng.i64(900..1300)))
-            .lasting(duration)
-            .after_failing(&refused(rng))
-            .labelled("team", "pricing")
-            .labelled("airflow-version", "v3-1-0")
-            .with(sized(vcpus))
+        paused(
+            name,
+            project,
+            region,
+            TimeDelta::seconds(rng.i64(900..1300)),
+        )
+        .lasting(duration)
+        .after_failing(&refused(rng))
+        .labelled("team", "pricing")
+        .labelled("airflow-version", "v3-1-0")
+        .with(sized(vcpus))
     }));
-    jobs.push(running("revenue-by-region-90d2f4e1", BILLING, EUROPE).lasting("3d").aged(minutes(9)));
-    for (name, project, ago, age) in [("tax-estimates", BILLING, 15, 195), ("stock-forecast", SHOP, 18, 68)] {
-        let job = unprotected(name, project, EUROPE).in_state(State::Failed, minutes(ago)).aged(minutes(age));
+    jobs.push(
+        running("revenue-by-region-90d2f4e1", BILLING, EUROPE)
+            .lasting("3d")
+            .aged(minutes(9)),
+    );
+    for (name, project, ago, age) in [
+        ("tax-estimates", BILLING, 15, 195),
+        ("stock-forecast", SHOP, 18, 68),
+    ] {
+        let job = unprotected(name, project, EUROPE)
+            .in_state(State::Failed, minutes(ago))
+            .aged(minutes(age));
         jobs.push(job.after_failing(&refused(rng)).labelled("team", "pricing"));
     }
     jobs
@@ -86,7 +104,10 @@ fn other_pauses() -> Vec<Job> {
             .with(written_in(Sdk::Go))
             .after_failing(&geocoder),
         paused("margin-export", BILLING, EUROPE, hours(2))
-            .with_options(&["pause_on_failure", "max_workflow_runtime_walltime_seconds=129600"])
+            .with_options(&[
+                "pause_on_failure",
+                "max_workflow_runtime_walltime_seconds=129600",
+            ])
             .with(written_in(Sdk::Python))
             .after_failing(&traces::python_retries_ran_out("margins")),
         paused("image-embeddings", ML, AMERICA, hours(20))
@@ -107,10 +128,19 @@ fn low_priority() -> Vec<Job> {
         ("search-reindex", 32, ""),
     ];
     let build = |(name, vcpus, accelerator): (&str, u32, &str)| {
-        let mut job =
-            running(name, ML, AMERICA).aged(minutes(vcpus.into()) * 2).lasting("3d").labelled("priority", "low");
-        job.options.extend((!accelerator.is_empty()).then(|| format!("worker_accelerator=type:{accelerator};count:1")));
-        Job { vcpus, sdk: Sdk::Python, ..job }
+        let mut job = running(name, ML, AMERICA)
+            .aged(minutes(vcpus.into()) * 2)
+            .lasting("3d")
+            .labelled("priority", "low");
+        job.options.extend(
+            (!accelerator.is_empty())
+                .then(|| format!("worker_accelerator=type:{accelerator};count:1")),
+        );
+        Job {
+            vcpus,
+            sdk: Sdk::Python,
+            ..job
+        }
     };
     jobs.map(build).into()
 }
@@ -121,7 +151,8 @@ fn surprises() -> Vec<Job> {
     vec![
         shows("loyalty-points", SHOP, "finishes-while-pausing")
             .with(|job| (job.on_pause, job.stages_done) = (OnPause::Finishes, 5)),
-        shows("ledger-compaction", BILLING, "pause-fails").with(|job| job.on_pause = OnPause::Fails),
+        shows("ledger-compaction", BILLING, "pause-fails")
+            .with(|job| job.on_pause = OnPause::Fails),
         shows("coupon-audit", SHOP, "ignores-updates").with(|job| job.ignores_updates = true),
         shows("supplier-prices", SHOP, "pauses-itself-soon").lasting("12h"),
     ]
@@ -133,16 +164,29 @@ fn unpausable() -> Vec<Job> {
         unprotected("churn-labels", ML, EUROPE).with(written_in(Sdk::Python)),
         running("legacy-sessionize", SHOP, AMERICA).with(|job| job.uses_shuffle = false),
         running("payout-report", BILLING, AMERICA).with(|job| job.pause_has_failed = true),
-        Job::streaming("").named("clickstream-ingest").at(SHOP, EUROPE).aged(hours(400)),
-        Job::streaming("").named("fraud-signals").at(BILLING, AMERICA).aged(hours(90)),
-        running("flex-backfill", SHOP, EUROPE).in_state(State::Queued, minutes(2)).aged(minutes(2)),
+        Job::streaming("")
+            .named("clickstream-ingest")
+            .at(SHOP, EUROPE)
+            .aged(hours(400)),
+        Job::streaming("")
+            .named("fraud-signals")
+            .at(BILLING, AMERICA)
+            .aged(hours(90)),
+        running("flex-backfill", SHOP, EUROPE)
+            .in_state(State::Queued, minutes(2))
+            .aged(minutes(2)),
     ]
 }
 
 fn failures() -> Vec<Job> {
-    let failed = |name, project| unprotected(name, project, AMERICA).in_state(State::Failed, minutes(40));
+    let failed =
+        |name, project| unprotected(name, project, AMERICA).in_state(State::Failed, minutes(40));
     vec![
-        failed("gpu-transcode", ML).said(minutes(1), "ERROR", &traces::shortage(Shortage::Stockout, AMERICA)),
+        failed("gpu-transcode", ML).said(
+            minutes(1),
+            "ERROR",
+            &traces::shortage(Shortage::Stockout, AMERICA),
+        ),
         failed("beamapp-etl-0102083055-417203-k3x9q7ab", ML)
             .with(written_in(Sdk::Python))
             .after_failing(&traces::harness_crashed(1)),
@@ -156,21 +200,49 @@ fn pipelines() -> Vec<Recurring> {
         .labelled("goog-dataflow-provided-template-type", "flex")
         .with(sized(64));
     vec![
-        Recurring::daily(unprotected("tax-estimates", BILLING, EUROPE).with(sized(48)), 220)
-            .failing(&[8, 17, 18], refused())
-            .failing(&[26], denied()),
-        Recurring::daily(unprotected("stock-forecast", SHOP, EUROPE).with(sized(96)), 65)
-            .failing(&[12, 20, 21], refused()),
-        Recurring::daily(template, 55).failing(&[6, 15], denied()).failing(&[27], Mishap::BadLaunch),
-        Recurring::daily(unprotected("daily-kpis", SHOP, EUROPE).with(written_in(Sdk::Python)).with(sized(64)), 12)
-            .failing(&[2, 3, 22, 23], Mishap::WorkItem(traces::python_retries_ran_out("kpis"))),
-        Recurring::daily(unprotected("churn-labels", ML, EUROPE).with(written_in(Sdk::Python)), 80),
-        Recurring::daily(running("ranker-training-set", ML, AMERICA).with(sized(32)), 380)
-            .failing(&[10], Mishap::Stockout),
+        Recurring::daily(
+            unprotected("tax-estimates", BILLING, EUROPE).with(sized(48)),
+            220,
+        )
+        .failing(&[8, 17, 18], refused())
+        .failing(&[26], denied()),
+        Recurring::daily(
+            unprotected("stock-forecast", SHOP, EUROPE).with(sized(96)),
+            65,
+        )
+        .failing(&[12, 20, 21], refused()),
+        Recurring::daily(template, 55)
+            .failing(&[6, 15], denied())
+            .failing(&[27], Mishap::BadLaunch),
+        Recurring::daily(
+            unprotected("daily-kpis", SHOP, EUROPE)
+                .with(written_in(Sdk::Python))
+                .with(sized(64)),
+            12,
+        )
+        .failing(
+            &[2, 3, 22, 23],
+            Mishap::WorkItem(traces::python_retries_ran_out("kpis")),
+        ),
+        Recurring::daily(
+            unprotected("churn-labels", ML, EUROPE).with(written_in(Sdk::Python)),
+            80,
+        ),
+        Recurring::daily(
+            running("ranker-training-set", ML, AMERICA).with(sized(32)),
+            380,
+        )
+        .failing(&[10], Mishap::Stockout),
         Recurring::daily(running("orders-enrich", SHOP, EUROPE).lasting("1h"), 250),
         Recurring::daily(running("promo-uplift", SHOP, AMERICA), 210),
-        Recurring::daily(running("address-geocode", SHOP, EUROPE).with_bucket(SHORT_LIVED_BUCKET), 95),
-        Recurring::daily(running("legacy-sessionize", SHOP, AMERICA).with(|job| job.uses_shuffle = false), 120),
+        Recurring::daily(
+            running("address-geocode", SHOP, EUROPE).with_bucket(SHORT_LIVED_BUCKET),
+            95,
+        ),
+        Recurring::daily(
+            running("legacy-sessionize", SHOP, AMERICA).with(|job| job.uses_shuffle = false),
+            120,
+        ),
     ]
 }
 
@@ -178,9 +250,22 @@ pub fn demo(now: Time) -> Simulator {
     // Ids differ from run to run, so that what a browser remembers of one demo doesn't touch the next.
     let mut ids = Rng::with_seed(now.timestamp() as u64);
     let (mut simulator, mut rng) = (Simulator::new(now), Rng::with_seed(1));
-    simulator.buckets.insert(SHORT_LIVED_BUCKET.into(), Bucket::deleting_after(1));
-    simulator.buckets.insert(FORBIDDEN_BUCKET.into(), Bucket::forbidden());
-    for mut job in [outage(&mut rng), other_pauses(), low_priority(), surprises(), unpausable(), failures()].concat() {
+    simulator
+        .buckets
+        .insert(SHORT_LIVED_BUCKET.into(), Bucket::deleting_after(1));
+    simulator
+        .buckets
+        .insert(FORBIDDEN_BUCKET.into(), Bucket::forbidden());
+    for mut job in [
+        outage(&mut rng),
+        other_pauses(),
+        low_priority(),
+        surprises(),
+        unpausable(),
+        failures(),
+    ]
+    .concat()
+    {
         let created = now - job.age;
         job.id = job_id(created, &mut ids);
         let opening = [
@@ -188,12 +273,19 @@ pub fn demo(now: Time) -> Simulator {
             ("BASIC", traces::starting_workers(&job.region)),
             ("DETAILED", "Workers have started successfully.".into()),
         ];
-        job.messages.extend((1..).zip(opening).map(|(step, (importance, text))| Message {
-            time: created + TimeDelta::seconds(step * 15),
-            importance,
-            text,
-        }));
-        let (id, fails_soon) = (job.id.clone(), job.labels.iter().any(|(_, value)| value.ends_with("-soon")));
+        job.messages.extend(
+            (1..)
+                .zip(opening)
+                .map(|(step, (importance, text))| Message {
+                    time: created + TimeDelta::seconds(step * 15),
+                    importance,
+                    text,
+                }),
+        );
+        let (id, fails_soon) = (
+            job.id.clone(),
+            job.labels.iter().any(|(_, value)| value.ends_with("-soon")),
+        );
         simulator.add(job);
         if fails_soon {
             let error = traces::java_refused("pricing-db", rng.u64(..));

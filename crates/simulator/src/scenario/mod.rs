@@ -10,7 +10,12 @@ pub use recurring::{Mishap, Recurring};
 
 use crate::{Job, OptionPlace, Sdk, Simulator, State, Time, traces};
 
-const REGIONS: [&str; 4] = ["europe-west1", "europe-west4", "us-central1", "asia-northeast1"];
+const REGIONS: [&str; 4] = [
+    "europe-west1",
+    "europe-west4",
+    "us-central1",
+    "asia-northeast1",
+];
 const SUBJECTS: [&str; 12] = [
     "orders",
     "sessions",
@@ -25,22 +30,42 @@ const SUBJECTS: [&str; 12] = [
     "emails",
     "search",
 ];
-const TASKS: [&str; 7] = ["export", "rollup", "backfill", "dedupe", "snapshot", "features", "reconcile"];
+const TASKS: [&str; 7] = [
+    "export",
+    "rollup",
+    "backfill",
+    "dedupe",
+    "snapshot",
+    "features",
+    "reconcile",
+];
 
 /// An id in Dataflow's form.
 fn job_id(created: Time, rng: &mut Rng) -> String {
-    format!("{}-{}", created.format("%Y-%m-%d_%H_%M_%S"), rng.u64(1 << 60..))
+    format!(
+        "{}-{}",
+        created.format("%Y-%m-%d_%H_%M_%S"),
+        rng.u64(1 << 60..)
+    )
 }
 
 fn any_job(project: &str, age: TimeDelta, now: Time, rng: &mut Rng) -> Job {
-    let name =
-        format!("{}-{}-{:08x}", SUBJECTS[rng.usize(..SUBJECTS.len())], TASKS[rng.usize(..TASKS.len())], rng.u32(..));
-    Job::running(&job_id(now - age, rng)).named(&name).at(project, REGIONS[rng.usize(..REGIONS.len())]).with(|job| {
-        job.sdk = [Sdk::Java, Sdk::Python, Sdk::Go][rng.usize(..3)];
-        job.option_place = OptionPlace::ALL[rng.usize(..OptionPlace::ALL.len())];
-        job.vcpus = 4 << rng.u32(..6);
-        job.parameters.push(("input".into(), rng.u32(..).to_string()));
-    })
+    let name = format!(
+        "{}-{}-{:08x}",
+        SUBJECTS[rng.usize(..SUBJECTS.len())],
+        TASKS[rng.usize(..TASKS.len())],
+        rng.u32(..)
+    );
+    Job::running(&job_id(now - age, rng))
+        .named(&name)
+        .at(project, REGIONS[rng.usize(..REGIONS.len())])
+        .with(|job| {
+            job.sdk = [Sdk::Java, Sdk::Python, Sdk::Go][rng.usize(..3)];
+            job.option_place = OptionPlace::ALL[rng.usize(..OptionPlace::ALL.len())];
+            job.vcpus = 4 << rng.u32(..6);
+            job.parameters
+                .push(("input".into(), rng.u32(..).to_string()));
+        })
 }
 
 /// Adds jobs that ended over the last 29 days.
@@ -62,13 +87,22 @@ pub fn add_history(simulator: &mut Simulator, project: &str, count: usize, rng: 
 }
 
 /// Adds running jobs that can be paused, and paused ones with a few causes between them.
-pub fn add_live(simulator: &mut Simulator, project: &str, running: usize, paused: usize, rng: &mut Rng) {
+pub fn add_live(
+    simulator: &mut Simulator,
+    project: &str,
+    running: usize,
+    paused: usize,
+    rng: &mut Rng,
+) {
     for index in 0..running + paused {
         let age = TimeDelta::seconds(rng.i64(7200..86_400));
-        let mut job = any_job(project, age, simulator.now(), rng).labelled("priority", ["low", "high"][index % 2]);
+        let mut job = any_job(project, age, simulator.now(), rng)
+            .labelled("priority", ["low", "high"][index % 2]);
         if index >= running {
             let host = ["pricing-db", "orders-db", "ledger-db"][rng.usize(..3)];
-            job = job.in_state(State::Paused, age / 2).after_failing(&traces::java_refused(host, rng.u64(..)));
+            job = job
+                .in_state(State::Paused, age / 2)
+                .after_failing(&traces::java_refused(host, rng.u64(..)));
         }
         simulator.add(job.aged(age));
     }
@@ -80,7 +114,13 @@ pub fn generated(now: Time, projects: usize, jobs: usize, seed: u64) -> Simulato
     let live = jobs.div_ceil(2).min(25);
     for number in 1..=projects {
         let project = format!("project-{number}");
-        add_live(&mut simulator, &project, live - live / 5, live / 5, &mut rng);
+        add_live(
+            &mut simulator,
+            &project,
+            live - live / 5,
+            live / 5,
+            &mut rng,
+        );
         add_history(&mut simulator, &project, jobs - live, &mut rng);
     }
     simulator
@@ -90,10 +130,22 @@ pub fn generated(now: Time, projects: usize, jobs: usize, seed: u64) -> Simulato
 pub fn with_pipelines(now: Time, projects: usize, pipelines: usize, seed: u64) -> Simulator {
     let (mut simulator, mut rng) = (Simulator::new(now), Rng::with_seed(seed));
     for number in 0..pipelines {
-        let model = any_job(&format!("project-{}", number % projects + 1), TimeDelta::zero(), now, &mut rng)
-            .named(&format!("{}-part{number}", SUBJECTS[number % SUBJECTS.len()]))
-            .with_options(if rng.u8(..3) == 0 { &["pause_on_failure"] } else { &[] })
-            .with(|job| job.uses_shuffle = rng.u8(..10) > 0);
+        let model = any_job(
+            &format!("project-{}", number % projects + 1),
+            TimeDelta::zero(),
+            now,
+            &mut rng,
+        )
+        .named(&format!(
+            "{}-part{number}",
+            SUBJECTS[number % SUBJECTS.len()]
+        ))
+        .with_options(if rng.u8(..3) == 0 {
+            &["pause_on_failure"]
+        } else {
+            &[]
+        })
+        .with(|job| job.uses_shuffle = rng.u8(..10) > 0);
         let mut pipeline = Recurring::daily(model, rng.i64(20..400));
         for day in 1..=pipeline.days {
             let mishap = match rng.u16(..190) {

@@ -27,11 +27,17 @@ pub struct Recurring {
 
 impl Recurring {
     pub fn daily(model: Job, usual_minutes: i64) -> Self {
-        Self { model, usual_minutes, days: 29, mishaps: Vec::new() }
+        Self {
+            model,
+            usual_minutes,
+            days: 29,
+            mishaps: Vec::new(),
+        }
     }
 
     pub fn failing(mut self, days_ago: &[i64], mishap: Mishap) -> Self {
-        self.mishaps.extend(days_ago.iter().map(|day| (*day, mishap.clone())));
+        self.mishaps
+            .extend(days_ago.iter().map(|day| (*day, mishap.clone())));
         self
     }
 
@@ -42,9 +48,12 @@ impl Recurring {
             let age = TimeDelta::days(day) + offset;
             let created = simulator.now() - age;
             let usual = TimeDelta::seconds(self.usual_minutes * rng.i64(51..69));
-            let job = Job { id: job_id(created, rng), ..self.model.clone() }
-                .named(&format!("{}-{:08x}", self.model.name, rng.u32(..)))
-                .with_parameter("date", &created.format("%F").to_string());
+            let job = Job {
+                id: job_id(created, rng),
+                ..self.model.clone()
+            }
+            .named(&format!("{}-{:08x}", self.model.name, rng.u32(..)))
+            .with_parameter("date", &created.format("%F").to_string());
             let failed_after = |job: Job, length| job.in_state(State::Failed, age - length);
             let job = match self.mishaps.iter().find(|(days_ago, _)| *days_ago == day) {
                 None => job.in_state(State::Done, age - usual),

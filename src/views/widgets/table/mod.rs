@@ -40,20 +40,34 @@ where
     V: IntoView + 'static,
 {
     let body = NodeRef::<html::Tbody>::new();
-    let (drawn, in_view) = (RwSignal::new(Vec::<DrawnRow<K>>::new()), StoredValue::new(Vec::<K>::new()));
+    let (drawn, in_view) = (
+        RwSignal::new(Vec::<DrawnRow<K>>::new()),
+        StoredValue::new(Vec::<K>::new()),
+    );
     let moved = Trigger::new();
-    let listeners = ["scroll", "resize"].map(|event| window_event_listener_untyped(event, move |_| moved.notify()));
+    let listeners = ["scroll", "resize"]
+        .map(|event| window_event_listener_untyped(event, move |_| moved.notify()));
     on_cleanup(move || listeners.into_iter().for_each(WindowListenerHandle::remove));
 
     Effect::new(move |before: Option<Option<Arc<Vec<K>>>>| {
         moved.track();
         let (keys, pinned, body) = (keys.get(), pinned.get(), body.get()?);
         let (mut window, row_height) = measure(&body)?;
-        let before = before.flatten().filter(|before| !Arc::ptr_eq(before, &keys));
+        let before = before
+            .flatten()
+            .filter(|before| !Arc::ptr_eq(before, &keys));
         let drift = before.map_or(0, |before| window.follow(&before, &keys));
         let pinned = pinned.and_then(|pinned| keys.iter().position(|key| *key == pinned));
         let held = Held::now();
-        drawn.maybe_update(|rows| redraw(rows, window.drawn(keys.len(), pinned).map(|at| (at, keys[at])).collect()));
+        drawn.maybe_update(|rows| {
+            redraw(
+                rows,
+                window
+                    .drawn(keys.len(), pinned)
+                    .map(|at| (at, keys[at]))
+                    .collect(),
+            )
+        });
         after_render(move || {
             put_in_order(&body);
             held.restore();
@@ -72,7 +86,9 @@ where
     let row = move |DrawnRow { key, position }| {
         let position = RwSignal::from(position);
         // The focus can come back in the middle of a redraw, which is no time to change the model.
-        let focused = move |_| after_render(move || _ = on_focus.and_then(|on_focus| on_focus.try_run((key,))));
+        let focused = move |_| {
+            after_render(move || _ = on_focus.and_then(|on_focus| on_focus.try_run((key,))))
+        };
         view! {
             <tr aria-rowindex=move || position.get() + 2 style=("--at", move || position.get().to_string()) on:focusin=focused>
                 {cells(key)}
@@ -95,21 +111,42 @@ where
 /// Also gives the height of a row.
 fn measure(body: &Element) -> Option<(Window, f64)> {
     let style = window().get_computed_style(body).ok()??;
-    let pixels: u16 = style.get_property_value("--row-height").ok()?.trim().strip_suffix("px")?.parse().ok()?;
+    let pixels: u16 = style
+        .get_property_value("--row-height")
+        .ok()?
+        .trim()
+        .strip_suffix("px")?
+        .parse()
+        .ok()?;
     let row_height = f64::from(pixels);
     let screen_height = window().inner_height().ok()?.as_f64()?;
-    Some((Window::new(body.get_bounding_client_rect().top(), screen_height, row_height), row_height))
+    Some((
+        Window::new(
+            body.get_bounding_client_rect().top(),
+            screen_height,
+            row_height,
+        ),
+        row_height,
+    ))
 }
 
 /// Rows that stay are told their new position, and keep their place in `rows`, so that `<For>` does not move
 /// them: a row that is moved closes its menu. Tells whether any came or went.
 fn redraw<K: Copy + Eq>(rows: &mut Vec<DrawnRow<K>>, wanted: Vec<(usize, K)>) -> bool {
-    let new = wanted.iter().filter(|(_, key)| rows.iter().all(|row| row.key != *key));
-    let mut new = new.map(|&(at, key)| DrawnRow { key, position: ArcRwSignal::new(at) }).collect_vec();
+    let new = wanted
+        .iter()
+        .filter(|(_, key)| rows.iter().all(|row| row.key != *key));
+    let mut new = new
+        .map(|&(at, key)| DrawnRow {
+            key,
+            position: ArcRwSignal::new(at),
+        })
+        .collect_vec();
     let has_changed = !new.is_empty() || wanted.len() != rows.len();
     rows.retain_mut(|row| match wanted.iter().find(|(_, key)| *key == row.key) {
         Some(&(at, _)) => {
-            row.position.maybe_update(|position| std::mem::replace(position, at) != at);
+            row.position
+                .maybe_update(|position| std::mem::replace(position, at) != at);
             true
         }
         None => new.pop().map(|successor| *row = successor).is_some(),
@@ -124,7 +161,10 @@ fn put_in_order(body: &Element) -> Option<()> {
     let rows = std::iter::successors(body.first_element_child(), Element::next_element_sibling)
         .sorted_by_cached_key(|row| row.get_attribute("aria-rowindex")?.parse::<usize>().ok())
         .collect_vec();
-    let fixed = rows.iter().position(|row| row.matches(":focus-within") == Ok(true)).unwrap_or(rows.len() / 2);
+    let fixed = rows
+        .iter()
+        .position(|row| row.matches(":focus-within") == Ok(true))
+        .unwrap_or(rows.len() / 2);
     let are_apart = |pair: &&[Element]| pair[0].next_element_sibling().as_ref() != Some(&pair[1]);
     for pair in rows.get(..=fixed)?.windows(2).rev().filter(are_apart) {
         pair[1].before_with_node_1(&pair[0]).ok()?;
@@ -142,7 +182,15 @@ pub fn SortHeading(
     /// Where a click leads, and if the table is sorted by this column, whether downwards.
     sort: Memo<(String, Option<bool>)>,
 ) -> impl IntoView {
-    let order = move || sort.read().1.map(|is_descending| if is_descending { "descending" } else { "ascending" });
+    let order = move || {
+        sort.read().1.map(|is_descending| {
+            if is_descending {
+                "descending"
+            } else {
+                "ascending"
+            }
+        })
+    };
 
     view! {
         <th class=class scope="col" aria-sort=order>

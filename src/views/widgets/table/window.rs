@@ -23,14 +23,22 @@ impl Window {
     }
 
     pub fn in_view(self, rows: usize) -> Range<usize> {
-        self.first.min(rows)..self.first.saturating_add(self.count.min(MAX_DRAWN) + 1).min(rows)
+        self.first.min(rows)
+            ..self
+                .first
+                .saturating_add(self.count.min(MAX_DRAWN) + 1)
+                .min(rows)
     }
 
     /// In rising order. The pinned row is among them even when it is out of view.
     pub fn drawn(self, rows: usize, pinned: Option<usize>) -> impl Iterator<Item = usize> {
         let start = (self.first.min(rows) / MARGIN * MARGIN).saturating_sub(MARGIN);
         let end = (start + self.count.saturating_add(3 * MARGIN).min(MAX_DRAWN)).min(rows);
-        pinned.filter(|at| *at < start).into_iter().chain(start..end).chain(pinned.filter(|at| *at >= end))
+        pinned
+            .filter(|at| *at < start)
+            .into_iter()
+            .chain(start..end)
+            .chain(pinned.filter(|at| *at >= end))
     }
 
     /// Stays with its rows when others come or go above them, and tells by how many rows it moved.
@@ -42,7 +50,9 @@ impl Window {
         // The middle one of three, as any one row may itself have jumped away.
         let mut moves = [0, 1, 2].map(|offset| {
             let from = self.first + offset;
-            let to = before.get(from).and_then(|key| after.iter().position(|other| other == key));
+            let to = before
+                .get(from)
+                .and_then(|key| after.iter().position(|other| other == key));
             to.map_or(0, |to| to as isize - from as isize)
         });
         moves.sort_unstable();
@@ -62,15 +72,27 @@ mod tests {
         for seed in 0..2000 {
             let mut rng = Rng::with_seed(seed);
             let (rows, screen) = (rng.usize(..3000), rng.f64() * 4000.0);
-            let (top, pinned) = (500.0 - rng.f64() * 150_000.0, rng.choice(0..rows).filter(|_| rng.bool()));
+            let (top, pinned) = (
+                500.0 - rng.f64() * 150_000.0,
+                rng.choice(0..rows).filter(|_| rng.bool()),
+            );
             let window = Window::new(top, screen, 48.0);
             let drawn: Vec<usize> = window.drawn(rows, pinned).collect();
             let is_on_screen = |row: &usize| (-48.0..screen).contains(&(top + *row as f64 * 48.0));
             for row in (0..rows).filter(is_on_screen) {
-                assert!(drawn.contains(&row) && window.in_view(rows).contains(&row), "seed {seed}");
+                assert!(
+                    drawn.contains(&row) && window.in_view(rows).contains(&row),
+                    "seed {seed}"
+                );
             }
-            assert!(drawn.is_sorted_by(|a, b| a < b) && drawn.iter().all(|row| *row < rows), "seed {seed}");
-            assert!(drawn.len() <= MAX_DRAWN + 1 && pinned.is_none_or(|row| drawn.contains(&row)), "seed {seed}");
+            assert!(
+                drawn.is_sorted_by(|a, b| a < b) && drawn.iter().all(|row| *row < rows),
+                "seed {seed}"
+            );
+            assert!(
+                drawn.len() <= MAX_DRAWN + 1 && pinned.is_none_or(|row| drawn.contains(&row)),
+                "seed {seed}"
+            );
         }
     }
 
@@ -80,7 +102,13 @@ mod tests {
         let drift = |top, after: Vec<i32>| Window::new(top, 500.0, 50.0).follow(&before, &after);
         assert_eq!(drift(-1000.0, (-5..100).collect()), 5);
         assert_eq!(drift(-1000.0, (3..100).collect()), -3);
-        assert_eq!(drift(-1000.0, (0..100).filter(|row| *row != 20).chain([20]).collect()), -1);
+        assert_eq!(
+            drift(
+                -1000.0,
+                (0..100).filter(|row| *row != 20).chain([20]).collect()
+            ),
+            -1
+        );
         assert_eq!(drift(200.0, (-5..100).collect()), 0);
     }
 }

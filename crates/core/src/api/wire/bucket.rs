@@ -34,14 +34,29 @@ struct RuleAction {
 impl Bucket {
     /// The conditions under which a live object is deleted. Any one is enough.
     pub fn into_deletions(self) -> Vec<Condition> {
-        let rules = self.lifecycle.and_then(|lifecycle| lifecycle.rule).unwrap_or_default();
-        let deletes = |rule: &Rule| rule.action.as_ref().and_then(|action| action.r#type.as_deref()) == Some("Delete");
-        rules.into_iter().filter(deletes).filter_map(|rule| condition(rule.condition.unwrap_or_default())).collect()
+        let rules = self
+            .lifecycle
+            .and_then(|lifecycle| lifecycle.rule)
+            .unwrap_or_default();
+        let deletes = |rule: &Rule| {
+            rule.action
+                .as_ref()
+                .and_then(|action| action.r#type.as_deref())
+                == Some("Delete")
+        };
+        rules
+            .into_iter()
+            .filter(deletes)
+            .filter_map(|rule| condition(rule.condition.unwrap_or_default()))
+            .collect()
     }
 }
 
 fn condition(terms: BTreeMap<String, Value>) -> Option<Condition> {
-    let mut condition = Condition { has_unknowns: terms.is_empty(), ..Condition::default() };
+    let mut condition = Condition {
+        has_unknowns: terms.is_empty(),
+        ..Condition::default()
+    };
     for (name, value) in terms.into_iter().filter(|(_, value)| !value.is_null()) {
         let is_understood = match (name.as_str(), &value) {
             ("isLive", Value::Bool(true)) => true,
@@ -50,7 +65,9 @@ fn condition(terms: BTreeMap<String, Value>) -> Option<Condition> {
             ("numNewerVersions", _) => return None,
             (name, _) if OLD_VERSIONS_ONLY.contains(&name) => return None,
             ("age", Value::Number(days)) => {
-                condition.age_in_days = days.as_u64().map(|days| days.try_into().unwrap_or(u16::MAX));
+                condition.age_in_days = days
+                    .as_u64()
+                    .map(|days| days.try_into().unwrap_or(u16::MAX));
                 condition.age_in_days.is_some()
             }
             ("createdBefore", Value::String(date)) => {
@@ -58,7 +75,11 @@ fn condition(terms: BTreeMap<String, Value>) -> Option<Condition> {
                 condition.created_before.is_some()
             }
             ("matchesPrefix", Value::Array(prefixes)) => {
-                condition.prefixes = prefixes.iter().filter_map(Value::as_str).map(String::from).collect();
+                condition.prefixes = prefixes
+                    .iter()
+                    .filter_map(Value::as_str)
+                    .map(String::from)
+                    .collect();
                 true
             }
             _ => false,

@@ -10,8 +10,8 @@ use serde_json::Value;
 use super::{Problem, parse};
 use crate::{
     job::{
-        Accelerator, BucketName, Details, Directory, JobKey, Kind, OptionsHash, PauseOption, Phase, ProjectId, Sdk,
-        Stage, State, Summary,
+        Accelerator, BucketName, Details, Directory, JobKey, Kind, OptionsHash, PauseOption, Phase,
+        ProjectId, Sdk, Stage, State, Summary,
     },
     text::clip,
     time,
@@ -20,8 +20,13 @@ use crate::{
 /// The longest name that Dataflow accepts.
 const MAX_NAME: usize = 1024;
 const MAX_LABEL: usize = 200;
-const DIRECTORY_OPTIONS: [&str; 5] =
-    ["gcpTempLocation", "tempLocation", "temp_location", "stagingLocation", "staging_location"];
+const DIRECTORY_OPTIONS: [&str; 5] = [
+    "gcpTempLocation",
+    "tempLocation",
+    "temp_location",
+    "stagingLocation",
+    "staging_location",
+];
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -52,7 +57,11 @@ struct SdkVersion {
 
 impl Row {
     pub fn key(&self, project: &ProjectId) -> Option<JobKey> {
-        JobKey::new(project, self.location.as_deref().unwrap_or_default(), self.id.as_deref()?)
+        JobKey::new(
+            project,
+            self.location.as_deref().unwrap_or_default(),
+            self.id.as_deref()?,
+        )
     }
 
     pub fn is(&self, key: &JobKey) -> bool {
@@ -66,7 +75,9 @@ impl Row {
             .and_then(|metadata| metadata.sdk_version.as_ref()?.version_display_name.as_ref());
         Summary {
             name: clip(self.name.as_deref().unwrap_or_default(), MAX_NAME).into(),
-            kind: Kind::ALL.into_iter().find(|kind| Some(kind.api_name()) == self.r#type.as_deref()),
+            kind: Kind::ALL
+                .into_iter()
+                .find(|kind| Some(kind.api_name()) == self.r#type.as_deref()),
             sdk: sdk.and_then(|name| Sdk::from_display_name(name)),
             phase: Phase {
                 state: State::from_api(self.current_state.as_deref().unwrap_or_default()),
@@ -133,8 +144,14 @@ struct Transform {
 
 /// An option that may be an array, one string with commas, or null.
 fn strings(value: &Value) -> impl Iterator<Item = &str> {
-    let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-    values.iter().filter_map(Value::as_str).flat_map(|text| text.split(',')).map(str::trim)
+    let values = value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice);
+    values
+        .iter()
+        .filter_map(Value::as_str)
+        .flat_map(|text| text.split(','))
+        .map(str::trim)
 }
 
 impl Job {
@@ -145,26 +162,46 @@ impl Job {
     /// `shows_options` says whether an option that is not in the reply is not on the job either.
     pub fn into_details(self, shows_options: bool) -> Details {
         let environment = self.environment.unwrap_or_default();
-        let pipeline = environment.sdk_pipeline_options.and_then(|sdk| sdk.options).unwrap_or_default();
-        let in_pipeline =
-            ["dataflowServiceOptions", "dataflow_service_options", "experiments"].map(|name| pipeline.get(name));
+        let pipeline = environment
+            .sdk_pipeline_options
+            .and_then(|sdk| sdk.options)
+            .unwrap_or_default();
+        let in_pipeline = [
+            "dataflowServiceOptions",
+            "dataflow_service_options",
+            "experiments",
+        ]
+        .map(|name| pipeline.get(name));
         let places = [&environment.service_options, &environment.experiments]
             .into_iter()
             .chain(in_pipeline.into_iter().flatten());
         let options: Vec<&str> = places.flat_map(strings).collect();
-        let shows_options =
-            shows_options && (environment.shuffle_mode.is_some() || !options.is_empty() || !pipeline.is_empty());
+        let shows_options = shows_options
+            && (environment.shuffle_mode.is_some() || !options.is_empty() || !pipeline.is_empty());
 
-        let named_directories = DIRECTORY_OPTIONS
+        let named_directories = DIRECTORY_OPTIONS.iter().filter_map(|name| {
+            pipeline
+                .get(*name)?
+                .as_str()
+                .filter(|text| text.starts_with("gs://"))
+        });
+        let directories = environment
+            .temp_storage_prefix
+            .as_deref()
+            .into_iter()
+            .chain(named_directories);
+        let wall_times = options
             .iter()
-            .filter_map(|name| pipeline.get(*name)?.as_str().filter(|text| text.starts_with("gs://")));
-        let directories = environment.temp_storage_prefix.as_deref().into_iter().chain(named_directories);
-        let wall_times =
-            options.iter().filter_map(|option| option.strip_prefix("max_workflow_runtime_walltime_seconds="));
+            .filter_map(|option| option.strip_prefix("max_workflow_runtime_walltime_seconds="));
         let labels = self.labels.into_iter().flatten();
         Details {
             labels: labels
-                .map(|(key, value)| (clip(&key, MAX_LABEL), clip(value.as_str().unwrap_or_default(), MAX_LABEL)))
+                .map(|(key, value)| {
+                    (
+                        clip(&key, MAX_LABEL),
+                        clip(value.as_str().unwrap_or_default(), MAX_LABEL),
+                    )
+                })
                 .collect(),
             option: Some(PauseOption::find(options.iter().copied()))
                 .filter(|option| shows_options || *option != PauseOption::Absent),
@@ -179,7 +216,11 @@ impl Job {
                 .min()
                 .map(|seconds| TimeDelta::seconds(seconds.into())),
             directories: directories.filter_map(Directory::parse).unique().collect(),
-            accelerators: options.iter().filter_map(|option| Accelerator::from_option(option)).unique().collect(),
+            accelerators: options
+                .iter()
+                .filter_map(|option| Accelerator::from_option(option))
+                .unique()
+                .collect(),
             options_hash: OptionsHash::of(&pipeline),
         }
     }
@@ -190,15 +231,29 @@ impl Job {
             let state = State::from_api(stage.execution_stage_state.as_deref().unwrap_or_default());
             Stage::new(stage.execution_stage_name.as_ref()?, &state)
         };
-        self.stage_states.iter().flatten().filter_map(stage).sorted().collect()
+        self.stage_states
+            .iter()
+            .flatten()
+            .filter_map(stage)
+            .sorted()
+            .collect()
     }
 
     /// The user's transforms that were fused into each stage, by the stage's number.
     pub fn into_stage_steps(self) -> HashMap<u32, String> {
-        let stages = self.pipeline_description.and_then(|description| description.execution_pipeline_stage);
+        let stages = self
+            .pipeline_description
+            .and_then(|description| description.execution_pipeline_stage);
         let describe = |stage: StageDescription| {
-            let steps = stage.component_transform.iter().flatten().filter_map(|step| step.user_name.as_deref());
-            let transforms = steps.filter_map(|step| step.split('/').next()).unique().join(" → ");
+            let steps = stage
+                .component_transform
+                .iter()
+                .flatten()
+                .filter_map(|step| step.user_name.as_deref());
+            let transforms = steps
+                .filter_map(|step| step.split('/').next())
+                .unique()
+                .join(" → ");
             Some((Stage::number_in(&stage.name?)?, clip(&transforms, 300)))
         };
         stages.into_iter().flatten().filter_map(describe).collect()
@@ -207,5 +262,10 @@ impl Job {
 
 /// The buckets that hold the temp and staged files of the job in this reply.
 pub fn buckets_of_job(body: &str) -> Result<Vec<BucketName>, Problem> {
-    Ok(parse::<Job>(body)?.into_details(true).directories.into_iter().map(|directory| directory.bucket).collect())
+    Ok(parse::<Job>(body)?
+        .into_details(true)
+        .directories
+        .into_iter()
+        .map(|directory| directory.bucket)
+        .collect())
 }

@@ -16,7 +16,9 @@ use crate::text::clip;
 pub fn parse<'a, T: Deserialize<'a>>(body: &'a str) -> Result<T, Problem> {
     // serde would read `[]` as an object with no fields, which would then mean "no jobs".
     let object = Some(body).filter(|body| body.trim_start().starts_with('{'));
-    object.and_then(|body| serde_json::from_str(body).ok()).ok_or_else(|| Fault::Unreadable.into())
+    object
+        .and_then(|body| serde_json::from_str(body).ok())
+        .ok_or_else(|| Fault::Unreadable.into())
 }
 
 /// The envelope of every list: of jobs, of messages and of metrics.
@@ -38,15 +40,24 @@ struct FailedLocation {
 impl<'a> Page<'a> {
     /// Parses each item alone, so that a malformed one, which is `None`, loses no other.
     pub fn items<T: Deserialize<'a>>(&self) -> impl Iterator<Item = Option<T>> {
-        self.items.iter().flatten().map(|item| parse(item.get()).ok())
+        self.items
+            .iter()
+            .flatten()
+            .map(|item| parse(item.get()).ok())
     }
 
     pub fn next_token(&self) -> Option<&str> {
-        self.next_page_token.as_deref().filter(|token| !token.is_empty())
+        self.next_page_token
+            .as_deref()
+            .filter(|token| !token.is_empty())
     }
 
     pub fn failed_regions(&self) -> impl Iterator<Item = String> {
-        let name = |region: &&RawValue| parse(region.get()).map(|FailedLocation { name }| clip(&name, 60));
-        self.failed_location.iter().flatten().map(move |region| name(region).unwrap_or("an unnamed region".into()))
+        let name =
+            |region: &&RawValue| parse(region.get()).map(|FailedLocation { name }| clip(&name, 60));
+        self.failed_location
+            .iter()
+            .flatten()
+            .map(move |region| name(region).unwrap_or("an unnamed region".into()))
     }
 }

@@ -23,8 +23,9 @@ pub struct Message {
 
 impl From<Message> for cause::Message {
     fn from(wire: Message) -> Self {
-        let importance =
-            Importance::ALL.into_iter().find(|level| Some(level.api_name()) == wire.message_importance.as_deref());
+        let importance = Importance::ALL
+            .into_iter()
+            .find(|level| Some(level.api_name()) == wire.message_importance.as_deref());
         Self {
             fingerprint: BuildHasherDefault::<DefaultHasher>::default().hash_one((
                 &wire.id,
@@ -60,8 +61,12 @@ pub fn usage(page: &Page) -> Usage {
     let mut usage = Usage::default();
     for Metric { name, scalar } in page.items().flatten() {
         // 64-bit integers come as strings.
-        let value = scalar.as_f64().or_else(|| serde_json::from_str(scalar.as_str()?).ok());
-        let Some(value) = value.filter(|_| name.origin.as_deref() != Some("user")) else { continue };
+        let value = scalar
+            .as_f64()
+            .or_else(|| serde_json::from_str(scalar.as_str()?).ok());
+        let Some(value) = value.filter(|_| name.origin.as_deref() != Some("user")) else {
+            continue;
+        };
         let (field, value) = match name.name.as_str() {
             "TotalVcpuTime" => (&mut usage.vcpu_hours, value / 3600.0),
             "TotalMemoryUsage" => (&mut usage.memory_gb_hours, value / 3600.0 / 1024.0),
@@ -70,7 +75,10 @@ pub fn usage(page: &Page) -> Usage {
             _ => continue,
         };
         // Each metric comes twice, and the committed value wins.
-        let is_tentative = name.context.and_then(|context| context.tentative).is_some_and(|text| text == "true");
+        let is_tentative = name
+            .context
+            .and_then(|context| context.tentative)
+            .is_some_and(|text| text == "true");
         if !is_tentative || field.is_none() {
             *field = Some(value);
         }

@@ -51,7 +51,9 @@ pub fn service(jobs: impl IntoIterator<Item = sim::Job>) -> Simulator {
 }
 
 pub fn numbered(count: usize, make: fn(&str) -> sim::Job) -> Vec<sim::Job> {
-    (0..count).map(|number| make(&format!("j{number}"))).collect()
+    (0..count)
+        .map(|number| make(&format!("j{number}")))
+        .collect()
 }
 
 pub struct Tab {
@@ -92,7 +94,9 @@ impl std::ops::DerefMut for World {
 }
 
 fn parameters(address: &str) -> impl Iterator<Item = (String, String)> {
-    address.split(['?', '#']).flat_map(|part| form_urlencoded::parse(part.as_bytes()).into_owned())
+    address
+        .split(['?', '#'])
+        .flat_map(|part| form_urlencoded::parse(part.as_bytes()).into_owned())
 }
 
 pub fn query(address: &str) -> Query {
@@ -103,7 +107,9 @@ pub fn query(address: &str) -> Query {
 
 /// `?project=project-1,project-2,…`, for what the simulator generates.
 pub fn generated_projects(count: usize) -> String {
-    (1..=count).fold("?project=".into(), |address, number| format!("{address}project-{number},"))
+    (1..=count).fold("?project=".into(), |address, number| {
+        format!("{address}project-{number},")
+    })
 }
 
 impl World {
@@ -142,8 +148,17 @@ impl World {
     pub fn open_tab(&mut self) {
         self.options.seed += 1;
         let mut console = Console::new(self.options, self.local_now());
-        self.storage.iter().for_each(|(key, record)| console.restore(key, record));
-        self.tabs.insert(0, Tab { console, on_the_wire: Vec::new(), inbox: Vec::new() });
+        self.storage
+            .iter()
+            .for_each(|(key, record)| console.restore(key, record));
+        self.tabs.insert(
+            0,
+            Tab {
+                console,
+                on_the_wire: Vec::new(),
+                inbox: Vec::new(),
+            },
+        );
         self.go_to(&self.address.clone());
     }
 
@@ -189,8 +204,15 @@ impl World {
                 self.storage.remove(&write.key);
                 continue;
             };
-            for (_, other) in self.tabs.iter_mut().enumerate().filter(|(index, _)| *index != tab) {
-                other.inbox.push((arrival, write.key.clone(), value.clone()));
+            for (_, other) in self
+                .tabs
+                .iter_mut()
+                .enumerate()
+                .filter(|(index, _)| *index != tab)
+            {
+                other
+                    .inbox
+                    .push((arrival, write.key.clone(), value.clone()));
             }
             self.storage.insert(write.key, value);
         }
@@ -202,7 +224,8 @@ impl World {
             let requests = self.tabs[tab].console.poll(now);
             self.store(tab);
             let tab = &mut self.tabs[tab];
-            self.events.extend(std::iter::from_fn(|| tab.console.poll_event()));
+            self.events
+                .extend(std::iter::from_fn(|| tab.console.poll_event()));
             for request in requests {
                 let target = format!("/{}", request.call.target);
                 let call = match &request.call.method {
@@ -214,10 +237,17 @@ impl World {
                 } else {
                     reply_to(self.service.handle(call))
                 };
-                tab.on_the_wire.push((self.service.now() + delay, request.id, reply));
+                tab.on_the_wire
+                    .push((self.service.now() + delay, request.id, reply));
             }
-            assert!(tab.on_the_wire.len() <= self.options.connections.total, "more calls than connections");
-            assert!(tab.console.poll_timeout() > now, "the console asks to be woken in the past");
+            assert!(
+                tab.on_the_wire.len() <= self.options.connections.total,
+                "more calls than connections"
+            );
+            assert!(
+                tab.console.poll_timeout() > now,
+                "the console asks to be woken in the past"
+            );
         }
     }
 
@@ -227,7 +257,11 @@ impl World {
         let earliest_timer = self.service.now() + self.timer_gap;
         let wakes = self.tabs.iter().flat_map(|tab| {
             let timeout = (tab.console.poll_timeout() - self.clock_error).max(earliest_timer);
-            tab.on_the_wire.iter().map(|(due, ..)| *due).chain(tab.inbox.iter().map(|(due, ..)| *due)).chain([timeout])
+            tab.on_the_wire
+                .iter()
+                .map(|(due, ..)| *due)
+                .chain(tab.inbox.iter().map(|(due, ..)| *due))
+                .chain([timeout])
         });
         let next = wakes.min().unwrap_or(limit).min(limit);
         self.service.advance_to(next);
@@ -259,7 +293,10 @@ impl World {
             if condition(self) {
                 return self.service.now() - begin;
             }
-            assert!(self.service.now() < begin + limit, "the condition did not hold within {limit}");
+            assert!(
+                self.service.now() < begin + limit,
+                "the condition did not hold within {limit}"
+            );
             self.step(begin + limit);
         }
     }

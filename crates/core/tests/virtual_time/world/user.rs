@@ -15,12 +15,18 @@ impl World {
     }
 
     pub fn find(&self, id: &str) -> Option<&Job> {
-        self.console.store().jobs().iter().map(|(_, job)| job).find(|job| job.key.id() == id)
+        self.console
+            .store()
+            .jobs()
+            .iter()
+            .map(|(_, job)| job)
+            .find(|job| job.key.id() == id)
     }
 
     #[track_caller]
     pub fn job(&self, id: &str) -> &Job {
-        self.find(id).unwrap_or_else(|| panic!("{id} is not listed"))
+        self.find(id)
+            .unwrap_or_else(|| panic!("{id} is not listed"))
     }
 
     pub fn state(&self, id: &str) -> &str {
@@ -28,7 +34,10 @@ impl World {
     }
 
     pub fn actions(&self, id: &str) -> Vec<Action> {
-        Action::ALL.into_iter().filter(|action| self.console.check(*action, self.job(id)).is_ok()).collect()
+        Action::ALL
+            .into_iter()
+            .filter(|action| self.console.check(*action, self.job(id)).is_ok())
+            .collect()
     }
 
     pub fn remark(&self, id: &str) -> String {
@@ -36,7 +45,11 @@ impl World {
     }
 
     pub fn notices(&self) -> String {
-        self.console.notices(self.console.projects()).into_iter().map(|notice| notice.text + "\n").collect()
+        self.console
+            .notices(self.console.projects())
+            .into_iter()
+            .map(|notice| notice.text + "\n")
+            .collect()
     }
 
     pub fn listing(&mut self) -> Listing {
@@ -47,13 +60,20 @@ impl World {
     /// The ids of the rows for these parameters, in order.
     pub fn rows(&mut self, parameters: &str) -> Vec<String> {
         let listing = self.console.listing(&query(parameters));
-        listing.jobs().map(|id| self.console.store().jobs().get(id).unwrap().key.id().into()).collect()
+        listing
+            .jobs()
+            .map(|id| self.console.store().jobs().get(id).unwrap().key.id().into())
+            .collect()
     }
 
     /// The same, once all that the search needs has been read.
     pub fn search(&mut self, text: &str) -> Vec<String> {
-        let parameters = form_urlencoded::Serializer::new(String::new()).append_pair("q", text).finish();
-        self.until(minutes(5), |world| world.console.listing(&query(&parameters)).gaps.being_read == 0);
+        let parameters = form_urlencoded::Serializer::new(String::new())
+            .append_pair("q", text)
+            .finish();
+        self.until(minutes(5), |world| {
+            world.console.listing(&query(&parameters)).gaps.being_read == 0
+        });
         self.rows(&parameters)
     }
 
@@ -63,19 +83,29 @@ impl World {
     }
 
     pub fn propose_all(&mut self, action: Action) {
-        let keys: Vec<_> =
-            self.listing().jobs().map(|id| self.console.store().jobs().get(id).unwrap().key.clone()).collect();
+        let keys: Vec<_> = self
+            .listing()
+            .jobs()
+            .map(|id| self.console.store().jobs().get(id).unwrap().key.clone())
+            .collect();
         self.console.propose(action, keys);
     }
 
     pub fn planned(&self) -> Vec<String> {
-        self.console.forecast().unwrap().jobs().map(|job| job.key.id().into()).collect()
+        self.console
+            .forecast()
+            .unwrap()
+            .jobs()
+            .map(|job| job.key.id().into())
+            .collect()
     }
 
     /// With the plan's choices as they are.
     pub fn confirm(&mut self) -> RunId {
         let count = self.planned().len().to_string();
-        self.console.confirm(&count).expect("the plan can be confirmed")
+        self.console
+            .confirm(&count)
+            .expect("the plan can be confirmed")
     }
 
     pub fn act(&mut self, action: Action, id: &str) -> RunId {
@@ -110,12 +140,24 @@ impl World {
     }
 
     pub fn outcome(&self, run: RunId, id: &str) -> Option<Outcome> {
-        self.run(run).entries.iter().find(|entry| entry.job.id() == id).unwrap().outcome()
+        self.run(run)
+            .entries
+            .iter()
+            .find(|entry| entry.job.id() == id)
+            .unwrap()
+            .outcome()
     }
 
     pub fn progress(&self, run: RunId, id: &str) -> String {
         let run = self.run(run);
-        run.progress(run.entries.iter().find(|entry| entry.job.id() == id).unwrap(), self.console.store()).text
+        run.progress(
+            run.entries
+                .iter()
+                .find(|entry| entry.job.id() == id)
+                .unwrap(),
+            self.console.store(),
+        )
+        .text
     }
 
     pub fn holdup(&self, run: RunId) -> String {
@@ -128,7 +170,11 @@ impl World {
 
     /// The ids of the jobs that got an update, in order.
     pub fn updated(&self) -> Vec<String> {
-        self.service.updates().into_iter().map(|(path, _)| path.rsplit('/').next().unwrap().into()).collect()
+        self.service
+            .updates()
+            .into_iter()
+            .map(|(path, _)| path.rsplit('/').next().unwrap().into())
+            .collect()
     }
 
     pub fn calls(&self, pattern: &str) -> usize {
@@ -141,27 +187,44 @@ impl World {
 
     /// Every paused job of the service is known, with its deadline and its cause.
     pub fn knows_every_pause(&self) -> bool {
-        self.service.jobs().filter(|job| job.state == sim::State::Paused).all(|truth| {
-            let job = self.console.store().find(&truth.key().parse().unwrap());
-            job.is_some_and(|job| {
-                job.deadline().is_some() && job.diagnosis().is_some() && !self.console.store().is_awaiting_deadline(job)
+        self.service
+            .jobs()
+            .filter(|job| job.state == sim::State::Paused)
+            .all(|truth| {
+                let job = self.console.store().find(&truth.key().parse().unwrap());
+                job.is_some_and(|job| {
+                    job.deadline().is_some()
+                        && job.diagnosis().is_some()
+                        && !self.console.store().is_awaiting_deadline(job)
+                })
             })
-        })
     }
 
     /// Every job that the service lists is in the console in the same phase, and no other live one is.
     #[track_caller]
     pub fn assert_in_step(&self, context: &str) {
         let (jobs, is_shown) = (self.console.store().jobs(), |project: &str| {
-            self.console.projects().iter().any(|id| id.as_str() == project)
+            self.console
+                .projects()
+                .iter()
+                .any(|id| id.as_str() == project)
         });
         for truth in self.service.jobs().filter(|job| is_shown(&job.project)) {
             let seen = jobs
                 .find(&truth.key().parse().unwrap())
                 .map(|job| (job.state().api_name().to_owned(), job.phase().since));
-            assert_eq!(seen, Some((truth.state.name(), Some(truth.state_time))), "{} ({context})", truth.id);
+            assert_eq!(
+                seen,
+                Some((truth.state.name(), Some(truth.state_time))),
+                "{} ({context})",
+                truth.id
+            );
         }
-        let live = self.service.jobs().filter(|job| is_shown(&job.project) && !job.state.has_ended()).count();
+        let live = self
+            .service
+            .jobs()
+            .filter(|job| is_shown(&job.project) && !job.state.has_ended())
+            .count();
         assert_eq!(jobs.live().count(), live, "{context}");
     }
 }
