@@ -46,7 +46,9 @@ pub fn Help() -> impl IntoView {
                 </p>
             </div>
             <footer>
-                <button autofocus on:click=move |_| close()>"Close"</button>
+                <button autofocus on:click=move |_| close()>
+                    "Close"
+                </button>
             </footer>
         </Dialog>
     }
@@ -60,7 +62,17 @@ fn Glossary(
     view! {
         <h3>{title}</h3>
         <dl>
-            {entries.iter().map(|(term, meaning)| view! { <dt><code>{*term}</code></dt> <dd>{*meaning}</dd> }).collect_view()}
+            {entries
+                .iter()
+                .map(|(term, meaning)| {
+                    view! {
+                        <dt>
+                            <code>{*term}</code>
+                        </dt>
+                        <dd>{*meaning}</dd>
+                    }
+                })
+                .collect_view()}
         </dl>
     }
 }

@@ -18,8 +18,15 @@ pub fn LaunchFlag(launcher: Option<Launcher>) -> impl IntoView {
 
     view! {
         <div class="fields">
-            <Select label="Launched with" options=launchers chosen on_choose=move |index| chosen.set(index) />
-            <label>"May stay paused for" <input placeholder="7d" size="8" bind:value=duration /></label>
+            <Select
+                label="Launched with"
+                options=launchers
+                chosen
+                on_choose=move |index| chosen.set(index)
+            />
+            <label>
+                "May stay paused for" <input placeholder="7d" size="8" bind:value=duration />
+            </label>
         </div>
         <div role="status">
             {move || match Launcher::ALL[chosen.get()].flag(&duration.read()) {

@@ -29,12 +29,20 @@ pub fn Notices() -> impl IntoView {
                 <p>{text} {(next == Next::Retry).then_some(" The console keeps trying.")}</p>
                 // The proxy answers a reload with its sign-in, and then comes back to this address.
                 {(next == Next::SignIn)
-                    .then(|| view! { <button on:click=|_| drop(location().reload())>"Sign in again"</button> })}
+                    .then(|| {
+                        view! {
+                            <button on:click=|_| drop(location().reload())>"Sign in again"</button>
+                        }
+                    })}
             </div>
         }
     };
 
-    view! { <div class="notices" role="alert">{move || notices.get().into_iter().map(notice).collect_view()}</div> }
+    view! {
+        <div class="notices" role="alert">
+            {move || notices.get().into_iter().map(notice).collect_view()}
+        </div>
+    }
 }
 
 fn page_problems(model: &Model) -> impl Iterator<Item = String> {

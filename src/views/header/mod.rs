@@ -18,8 +18,7 @@ pub fn Header() -> impl IntoView {
 
     view! {
         <header>
-            {config.banner.map(|banner| view! { <p class="banner">{banner}</p> })}
-            <div class="bar">
+            {config.banner.map(|banner| view! { <p class="banner">{banner}</p> })} <div class="bar">
                 <a class="home" href="./">
                     <Icon name="logo" />
                     "Dataflow console"
@@ -54,7 +53,9 @@ fn ScreenLink(screen: Screen, label: &'static str) -> impl IntoView {
     });
 
     view! {
-        <a href=move || link.get().0 aria-current=move || link.get().1.then_some("page")>{label}</a>
+        <a href=move || link.get().0 aria-current=move || link.get().1.then_some("page")>
+            {label}
+        </a>
     }
 }
 

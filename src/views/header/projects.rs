@@ -15,13 +15,20 @@ pub fn ProjectPicker() -> impl IntoView {
     let label = move || {
         view! {
             {count}
-            <span class="wide-only">{move || if count.get() == 1 { " project" } else { " projects" }}</span>
+            <span class="wide-only">
+                {move || if count.get() == 1 { " project" } else { " projects" }}
+            </span>
             <Icon name="down" />
         }
     };
 
     view! {
-        <Menu name=Signal::derive(move || format!("Projects: {}", text::count(count.get(), "project"))) label>
+        <Menu
+            name=Signal::derive(move || {
+                format!("Projects: {}", text::count(count.get(), "project"))
+            })
+            label
+        >
             <Projects />
         </Menu>
     }
@@ -110,10 +117,19 @@ fn AddProject(typed: RwSignal<String>) -> impl IntoView {
 
     view! {
         <form class="inline" on:submit=add>
-            <input aria-label="Project id" placeholder="Project id" autocapitalize="off" spellcheck="false" required bind:value=typed />
+            <input
+                aria-label="Project id"
+                placeholder="Project id"
+                autocapitalize="off"
+                spellcheck="false"
+                required
+                bind:value=typed
+            />
             <button>"Add project"</button>
         </form>
-        <p class="bad" role="alert">{mistake}</p>
+        <p class="bad" role="alert">
+            {mistake}
+        </p>
     }
 }
 
@@ -128,7 +144,11 @@ pub fn Welcome() -> impl IntoView {
             let address = app.read_untracked().address.clone();
             app.navigate(address);
         };
-        view! { <button class="link" on:click=restore>"Show the default projects"</button> }
+        view! {
+            <button class="link" on:click=restore>
+                "Show the default projects"
+            </button>
+        }
     });
 
     view! {

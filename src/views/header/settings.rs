@@ -32,8 +32,14 @@ pub fn SettingsMenu() -> impl IntoView {
             <Show when=move || app.read().can_notify>
                 <Switch label="Notify me of pauses" is_on=notifies on_toggle=set_notifications />
             </Show>
-            <Switch label="UTC times" is_on=uses_utc on_toggle=move |is_on| app.update(|model| model.settings.set_utc(is_on)) />
-            <button class="item" on:click=move |_| app.update(|model| model.is_help_open = true)>"Help"</button>
+            <Switch
+                label="UTC times"
+                is_on=uses_utc
+                on_toggle=move |is_on| app.update(|model| model.settings.set_utc(is_on))
+            />
+            <button class="item" on:click=move |_| app.update(|model| model.is_help_open = true)>
+                "Help"
+            </button>
         </Menu>
     }
 }

@@ -35,7 +35,10 @@ pub fn BeforeYouResume() -> impl IntoView {
                      later_job,
                  }| {
         view! {
-            <Check mark>{text} " " {later_job.map(|key| view! { <JobLink key name="Open that job".into() /> })}</Check>
+            <Check mark>
+                {text} " "
+                {later_job.map(|key| view! { <JobLink key name="Open that job".into() /> })}
+            </Check>
         }
     };
 

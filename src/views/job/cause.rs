@@ -47,13 +47,14 @@ pub fn WhyItStopped(key: JobKey) -> impl IntoView {
                 {move || others.get().map(|(label, href)| view! { <a href=href>{label}</a> })}
                 <Show when=move || may_be_by_hand.get()>
                     <OutsideLink label="The audit log knows who" href=audit_log.clone() />
-                </Show>
-                <OutsideLink label="Worker logs" href=links::worker_logs(&key) />
+                </Show> <OutsideLink label="Worker logs" href=links::worker_logs(&key) />
             </div>
             <Show when=move || trace.read().is_some()>
                 <details>
                     <summary>"Stack trace"</summary>
-                    <pre class="trace" tabindex="0">{move || text::clip(&full_trace.get(), MAX_TRACE)}</pre>
+                    <pre class="trace" tabindex="0">
+                        {move || text::clip(&full_trace.get(), MAX_TRACE)}
+                    </pre>
                     <CopyButton label="Copy the trace" text=full_trace />
                 </details>
             </Show>

@@ -26,7 +26,10 @@ pub fn Commands(key: JobKey) -> impl IntoView {
             <details>
                 <summary>{format!("To {} it", action.slug())}</summary>
                 <h3>"With gcloud" {version}</h3>
-                <Snippet what="the gcloud command" text=commands::gcloud(action, &key.read_value()) />
+                <Snippet
+                    what="the gcloud command"
+                    text=commands::gcloud(action, &key.read_value())
+                />
                 <h3>"With curl"</h3>
                 <Snippet what="the curl command" text=commands::curl(action, &key.read_value()) />
             </details>

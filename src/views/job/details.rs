@@ -16,7 +16,12 @@ type Fact = (&'static str, String);
 
 #[component]
 fn Facts(facts: Memo<Vec<Fact>>) -> impl IntoView {
-    let fact = |(term, value): Fact| view! { <dt>{term}</dt> <dd class:mono=matches!(term, "Id" | "Temp files")>{value}</dd> };
+    let fact = |(term, value): Fact| {
+        view! {
+            <dt>{term}</dt>
+            <dd class:mono=matches!(term, "Id" | "Temp files")>{value}</dd>
+        }
+    };
 
     view! { <dl>{move || facts.get().into_iter().map(fact).collect_view()}</dl> }
 }

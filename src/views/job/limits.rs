@@ -39,7 +39,9 @@ pub fn Limits() -> impl IntoView {
             <h2>"Can it pause?"</h2>
             <ul>{lines}</ul>
         </section>
-        <Show when=move || checklist.get().is_some_and(|checklist| limits::needs_launch_flag(&checklist))>
+        <Show when=move || {
+            checklist.get().is_some_and(|checklist| limits::needs_launch_flag(&checklist))
+        }>
             <section>
                 <h2>"Launch flag for the next run"</h2>
                 <LaunchFlag launcher=launcher.get_untracked() />

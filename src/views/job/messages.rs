@@ -82,7 +82,12 @@ pub fn Messages() -> impl IntoView {
         <section>
             <div class="section-heading">
                 <h2>"Messages"</h2>
-                <SearchField name="Search messages" placeholder="Search messages" value=words on_input=move |text| words.set(text) />
+                <SearchField
+                    name="Search messages"
+                    placeholder="Search messages"
+                    value=words
+                    on_input=move |text| words.set(text)
+                />
                 <Select
                     label="Least importance"
                     options=LEVELS.map(|(_, label)| label.into()).to_vec()
@@ -93,13 +98,23 @@ pub fn Messages() -> impl IntoView {
             <ul class="messages">
                 <For each=move || found.get().0 key=|line| line.id let:line>
                     <MessageLine line=Memo::new(move |_| {
-                        found.read().0.iter().find(|other| other.id == line.id).unwrap_or(&line).clone()
+                        found
+                            .read()
+                            .0
+                            .iter()
+                            .find(|other| other.id == line.id)
+                            .unwrap_or(&line)
+                            .clone()
                     }) />
                 </For>
             </ul>
-            <p class="minor" role="status">{status}</p>
+            <p class="minor" role="status">
+                {status}
+            </p>
             <Show when=move || found.read().0.len() == limit.get()>
-                <button on:click=move |_| limit.update(|limit| *limit += PAGE)>"Show older messages"</button>
+                <button on:click=move |_| {
+                    limit.update(|limit| *limit += PAGE)
+                }>"Show older messages"</button>
             </Show>
         </section>
     }
@@ -130,7 +145,9 @@ fn MessageLine(line: Memo<FoldedMessage>) -> impl IntoView {
         view! {
             <details>
                 <summary>{summary} " " {repeats}</summary>
-                <pre class="trace" tabindex="0">{move || text::clip(&line.read().message.text, MAX_TEXT)}</pre>
+                <pre class="trace" tabindex="0">
+                    {move || text::clip(&line.read().message.text, MAX_TEXT)}
+                </pre>
             </details>
         }
         .into_any()
@@ -140,10 +157,12 @@ fn MessageLine(line: Memo<FoldedMessage>) -> impl IntoView {
         <li>
             {move || {
                 let (short, exact) = time.get().unwrap_or_default();
-                view! { <span class="quiet" title=exact>{short}</span> }
-            }}
-            <span class=importance.to_lowercase()>{importance}</span>
-            {body}
+                view! {
+                    <span class="quiet" title=exact>
+                        {short}
+                    </span>
+                }
+            }} <span class=importance.to_lowercase()>{importance}</span> {body}
         </li>
     }
 }

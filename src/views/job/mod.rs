@@ -56,8 +56,14 @@ pub fn JobPage(key: JobKey) -> impl IntoView {
     let has_limit = select(|_, job| time_left::has_own_limit(job));
 
     view! {
-        <a class="back" href=app.select(|model| model.list_address().href())><Icon name="back" />"Jobs"</a>
-        <Show when=move || state.read().is_some() fallback=move || view! { <Missing key=key.get_value() /> }>
+        <a class="back" href=app.select(|model| model.list_address().href())>
+            <Icon name="back" />
+            "Jobs"
+        </a>
+        <Show
+            when=move || state.read().is_some()
+            fallback=move || view! { <Missing key=key.get_value() /> }
+        >
             <Heading key=key.get_value() />
             <div class="card">
                 <Show when=move || is(&[State::Paused, State::Pausing])() || has_limit.get()>
@@ -109,7 +115,9 @@ fn Missing(key: JobKey) -> impl IntoView {
     });
 
     view! {
-        <div class="job-heading"><h1>{id}</h1></div>
+        <div class="job-heading">
+            <h1>{id}</h1>
+        </div>
         <p role="status">{why}</p>
     }
 }
@@ -153,10 +161,26 @@ fn Heading(key: JobKey) -> impl IntoView {
                         class=if action.is_final() { "" } else { "primary" }
                     />
                 </For>
-                <Menu name="More for this job" is_plain=true label=|| view! { <Icon name="more" /> }>
-                    <CopyButton label="Copy id" class="item stays" text=key.read_value().id().to_owned() />
-                    <CopyButton label="Copy link" class="item stays" text=history::absolute(&links::job_page(&key.read_value())) />
-                    <OutsideLink class="item" label="Audit log" href=links::audit_log(&key.read_value()) />
+                <Menu
+                    name="More for this job"
+                    is_plain=true
+                    label=|| view! { <Icon name="more" /> }
+                >
+                    <CopyButton
+                        label="Copy id"
+                        class="item stays"
+                        text=key.read_value().id().to_owned()
+                    />
+                    <CopyButton
+                        label="Copy link"
+                        class="item stays"
+                        text=history::absolute(&links::job_page(&key.read_value()))
+                    />
+                    <OutsideLink
+                        class="item"
+                        label="Audit log"
+                        href=links::audit_log(&key.read_value())
+                    />
                 </Menu>
             </div>
         </div>
@@ -183,7 +207,10 @@ fn Check(mark: Mark, children: Children) -> impl IntoView {
     view! {
         <li class=format!("check {icon}")>
             <Icon name=icon />
-            <div><span class="unseen">{word}</span>{children()}</div>
+            <div>
+                <span class="unseen">{word}</span>
+                {children()}
+            </div>
         </li>
     }
 }

@@ -47,13 +47,19 @@ pub fn ExpiresMenu() -> impl IntoView {
     };
     let label = move || {
         view! {
-            <span class="narrow-only"><Icon name="clock" /></span>
+            <span class="narrow-only">
+                <Icon name="clock" />
+            </span>
             <span class="wide-only">{words} <Icon name="down" /></span>
         }
     };
 
     view! {
-        <Menu name=Signal::derive(words) label is_active=Signal::derive(move || limit.read().is_some())>
+        <Menu
+            name=Signal::derive(words)
+            label
+            is_active=Signal::derive(move || limit.read().is_some())
+        >
             <ExpiryChoices />
         </Menu>
     }
@@ -74,7 +80,13 @@ fn ExpiryChoices() -> impl IntoView {
             .with(|address| address.jobs.expires_before = limit)
             .href();
         let time = limit.map(|limit| format!("before {}", model.moment(limit).spoken));
-        view! { <a class="item" href=href>{label} " " <span class="minor">{time}</span></a> }
+        view! {
+            <a class="item" href=href>
+                {label}
+                " "
+                <span class="minor">{time}</span>
+            </a>
+        }
     };
     let choices = zone
         .absences(now)
@@ -117,7 +129,9 @@ fn ExpiryChoices() -> impl IntoView {
             />
             <button>"Apply"</button>
         </form>
-        <p class="item bad" role="alert">{mistake}</p>
+        <p class="item bad" role="alert">
+            {mistake}
+        </p>
     }
 }
 
@@ -140,7 +154,9 @@ pub fn FilterMenu() -> impl IntoView {
     };
     let label = move || {
         view! {
-            <span class="narrow-only"><Icon name="filter" /></span>
+            <span class="narrow-only">
+                <Icon name="filter" />
+            </span>
             <span class="wide-only">{words} <Icon name="down" /></span>
         }
     };
@@ -179,17 +195,30 @@ fn Filters() -> impl IntoView {
             <Select
                 label="Job type"
                 options=kinds.map(|kind| kind.map_or("Any", Kind::label).into()).to_vec()
-                chosen=Signal::derive(move || kinds.iter().position(|kind| *kind == query.read().kind).unwrap_or_default())
+                chosen=Signal::derive(move || {
+                    kinds.iter().position(|kind| *kind == query.read().kind).unwrap_or_default()
+                })
                 on_choose=move |index: usize| change_query(app, |query| query.kind = kinds[index])
             />
             <Select
                 label="Sort by"
                 options=ORDERS.map(|(_, label)| label.into()).to_vec()
                 chosen=Signal::derive(move || {
-                    ORDERS.iter().position(|(column, _)| *column == query.read().sort.column).unwrap_or_default()
+                    ORDERS
+                        .iter()
+                        .position(|(column, _)| *column == query.read().sort.column)
+                        .unwrap_or_default()
                 })
                 on_choose=move |index: usize| {
-                    change_query(app, |query| query.sort = Sort { column: ORDERS[index].0, descending: false })
+                    change_query(
+                        app,
+                        |query| {
+                            query.sort = Sort {
+                                column: ORDERS[index].0,
+                                descending: false,
+                            };
+                        },
+                    )
                 }
             />
         </div>

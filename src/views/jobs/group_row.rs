@@ -74,9 +74,15 @@ pub fn GroupRow(heading: Heading) -> impl IntoView {
 
     view! {
         <td class="pick">
-            <Tick name=Signal::derive(move || format!("Select {}", title.get())) ticks on_click=toggle />
+            <Tick
+                name=Signal::derive(move || format!("Select {}", title.get()))
+                ticks
+                on_click=toggle
+            />
         </td>
-        <td class="group" colspan="4" title=title>{title}</td>
+        <td class="group" colspan="4" title=title>
+            {title}
+        </td>
         <td class="actions">
             <ResumeAll jobs=live.into() class="" />
         </td>

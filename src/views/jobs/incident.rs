@@ -37,7 +37,11 @@ pub fn Headline() -> impl IntoView {
 
 #[component]
 fn TimeToLoss(next: NextLoss) -> impl IntoView {
-    view! { <span>{next.words} " " <strong class=urgency_class(next.urgency)>{next.time}</strong> "."</span> }
+    view! {
+        <span>
+            {next.words} " " <strong class=urgency_class(next.urgency)>{next.time}</strong> "."
+        </span>
+    }
 }
 
 #[component]
@@ -134,11 +138,14 @@ fn CauseLine(group: CauseGroup) -> impl IntoView {
             <div>
                 <code title=move || facts.get().headline>{move || facts.get().headline}</code>
                 <p class="minor">
-                    {move || facts.get().extent} <span class="wide-only">{move || facts.get().left_out}</span>
+                    {move || facts.get().extent}
+                    <span class="wide-only">{move || facts.get().left_out}</span>
                 </p>
             </div>
             <CopyButton label="Copy link" class="plain wide-only" text=link />
-            <a class="button plain show" href=move || facts.get().href>"Show these"</a>
+            <a class="button plain show" href=move || facts.get().href>
+                "Show these"
+            </a>
             <ResumeAll jobs=Signal::derive(move || facts.get().paused) class="primary" />
         </div>
     }
@@ -166,7 +173,10 @@ pub fn ResumeAll(jobs: Signal<Vec<JobKey>>, class: &'static str) -> impl IntoVie
 
     view! {
         <Show when=move || { count.get() > 0 }>
-            <button class=class on:click=propose>"Resume " {move || text::number(count.get())}</button>
+            <button class=class on:click=propose>
+                "Resume "
+                {move || text::number(count.get())}
+            </button>
         </Show>
     }
 }
@@ -220,11 +230,20 @@ pub fn UnsentResumes() -> impl IntoView {
         <Show when=move || !unsent.read().jobs.is_empty()>
             <section class="callout unsent" aria-label="Unsent resumes">
                 <div>
-                    <p><strong>{lead}</strong> " " {move || unsent.get().next.map(|next| view! { <TimeToLoss next /> })}</p>
+                    <p>
+                        <strong>{lead}</strong>
+                        " "
+                        {move || unsent.get().next.map(|next| view! { <TimeToLoss next /> })}
+                    </p>
                     <p class="minor">{move || unsent.get().reason}</p>
                 </div>
-                <button class="plain" on:click=dismiss>"Dismiss"</button>
-                <a class="button plain" href=move || format!("./?{}", links::job_set_ending(unsent.read().jobs.iter()))>
+                <button class="plain" on:click=dismiss>
+                    "Dismiss"
+                </button>
+                <a
+                    class="button plain"
+                    href=move || format!("./?{}", links::job_set_ending(unsent.read().jobs.iter()))
+                >
                     "Show these"
                 </a>
                 <Show when=move || !app.read().console.is_read_only()>

@@ -44,7 +44,9 @@ pub fn JobRow(id: JobId) -> impl IntoView {
         move |event: MouseEvent| app.update(|model| model.list.toggle(id, event.shift_key()));
 
     Some(view! {
-        <td class="pick"><Tick name=tick_name ticks on_click=toggle /></td>
+        <td class="pick">
+            <Tick name=tick_name ticks on_click=toggle />
+        </td>
         <NameCell id key=key.clone() name />
         <StateCell id />
         <TimeLeftCell id />
@@ -104,10 +106,24 @@ fn NameCell(id: JobId, key: JobKey, name: Memo<String>) -> impl IntoView {
     view! {
         <td class="job" class:long=move || { name.read().len() > LONG_NAME }>
             <div>
-                <a node_ref=link class="name" href=format!("./{}", links::job_page(&key))>{name}</a>
-                {move || relaunch.get().map(|(label, why)| view! { <span class="tag" title=why>{label}</span> })}
+                <a node_ref=link class="name" href=format!("./{}", links::job_page(&key))>
+                    {name}
+                </a>
+                {move || {
+                    relaunch
+                        .get()
+                        .map(|(label, why)| {
+                            view! {
+                                <span class="tag" title=why>
+                                    {label}
+                                </span>
+                            }
+                        })
+                }}
             </div>
-            <p class="minor" title=place>{place}</p>
+            <p class="minor" title=place>
+                {place}
+            </p>
         </td>
     }
 }
@@ -193,7 +209,16 @@ fn TimeLeftCell(id: JobId) -> impl IntoView {
 
     view! {
         <td class="left">
-            {move || left.get().map(|(class, left, why)| view! { <span class=class title=why>{left}</span> })}
+            {move || {
+                left.get()
+                    .map(|(class, left, why)| {
+                        view! {
+                            <span class=class title=why>
+                                {left}
+                            </span>
+                        }
+                    })
+            }}
         </td>
     }
 }
@@ -269,8 +294,12 @@ fn WhyCell(id: JobId) -> impl IntoView {
             {move || {
                 let Why { main, is_cause, note } = why.get();
                 view! {
-                    <p class:quiet=!is_cause title=main.clone()>{main.clone()}</p>
-                    <p class="minor" title=note.clone()>{note.clone()}</p>
+                    <p class:quiet=!is_cause title=main.clone()>
+                        {main.clone()}
+                    </p>
+                    <p class="minor" title=note.clone()>
+                        {note.clone()}
+                    </p>
                 }
             }}
         </td>
@@ -296,7 +325,12 @@ fn ActionsCell(id: JobId, key: JobKey, name: Memo<String>) -> impl IntoView {
         };
         view! {
             <For each=actions key=|action| action.slug() let:action>
-                <ActionButton action key=key.get_value() name=name.get_untracked() class=if are_final { "item" } else { "" } />
+                <ActionButton
+                    action
+                    key=key.get_value()
+                    name=name.get_untracked()
+                    class=if are_final { "item" } else { "" }
+                />
             </For>
         }
     };
@@ -304,10 +338,22 @@ fn ActionsCell(id: JobId, key: JobKey, name: Memo<String>) -> impl IntoView {
     view! {
         <td class="actions">
             {buttons(false)}
-            <Menu name=Signal::derive(move || format!("More for {}", name.get())) is_plain=true label=|| view! { <Icon name="more" /> }>
+            <Menu
+                name=Signal::derive(move || format!("More for {}", name.get()))
+                is_plain=true
+                label=|| view! { <Icon name="more" /> }
+            >
                 {buttons(true)}
-                <CopyButton label="Copy id" class="item stays" text=key.read_value().id().to_owned() />
-                <OutsideLink class="item" label="Google's console" href=links::graph(&key.read_value()) />
+                <CopyButton
+                    label="Copy id"
+                    class="item stays"
+                    text=key.read_value().id().to_owned()
+                />
+                <OutsideLink
+                    class="item"
+                    label="Google's console"
+                    href=links::graph(&key.read_value())
+                />
             </Menu>
         </td>
     }

@@ -67,8 +67,12 @@ pub fn JobTable() -> impl IntoView {
             <SortHeading label="Job" class="job" sort=sort(Column::Name) />
             <SortHeading label="State" class="status" sort=sort(Column::State) />
             <SortHeading label="Time left" class="left" sort=sort(Column::Urgency) />
-            <th class="why" scope="col">"Why"</th>
-            <th class="actions" scope="col"><span class="unseen">"Actions"</span></th>
+            <th class="why" scope="col">
+                "Why"
+            </th>
+            <th class="actions" scope="col">
+                <span class="unseen">"Actions"</span>
+            </th>
         </WindowedTable>
     }
 }
@@ -87,7 +91,9 @@ pub fn Tick(
             aria-label=name
             disabled=move || ticks.get().1 == 0
             prop:checked=move || matches!(ticks.get(), (selected @ 1.., all) if selected == all)
-            prop:indeterminate=move || matches!(ticks.get(), (selected @ 1.., all) if selected < all)
+            prop:indeterminate=move || {
+                matches!(ticks.get(), (selected @ 1.., all) if selected < all)
+            }
             on:click=move |event| on_click.run((event,))
         />
     }

@@ -48,8 +48,16 @@ pub fn Toolbar() -> impl IntoView {
         <div class="toolbar" role="toolbar" aria-label="Selected jobs">
             <strong role="status">{move || text::number(count.get())} " selected"</strong>
             <For each=move || actions.get() key=|action| action.slug() let:action>
-                <button on:click=move |_| app.update(|model| model.propose_for_selection(action))>
-                    {move || if action == Action::Cancel && count.get() > 1 { "Cancel jobs" } else { action.button_label() }}
+                <button on:click=move |_| {
+                    app.update(|model| model.propose_for_selection(action))
+                }>
+                    {move || {
+                        if action == Action::Cancel && count.get() > 1 {
+                            "Cancel jobs"
+                        } else {
+                            action.button_label()
+                        }
+                    }}
                 </button>
             </For>
             <Show when=move || { count.get() <= MAX_TARGETS }>

@@ -49,6 +49,12 @@ pub fn RunChart(runs: Vec<PastRun>, description: String) -> impl IntoView {
     let paths = StateGroup::ALL.map(path).collect_view();
 
     view! {
-        <svg viewBox=format!("0 0 {} {HEIGHT}", RUNS_SHOWN * STEP) role="img" aria-label=description>{paths}</svg>
+        <svg
+            viewBox=format!("0 0 {} {HEIGHT}", RUNS_SHOWN * STEP)
+            role="img"
+            aria-label=description
+        >
+            {paths}
+        </svg>
     }
 }

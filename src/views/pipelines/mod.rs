@@ -63,17 +63,35 @@ pub fn PipelineList() -> impl IntoView {
         </div>
         <div class="controls">
             <Tabs name="Protection" tabs=app.select(tabs) />
-            <AddressSearch name="Search pipelines" placeholder="Search pipelines" text_of=|address| &mut address.pipelines.text />
-            <button aria-label="Download CSV" on:click=download><span class="wide-only">"Download "</span>"CSV"</button>
+            <AddressSearch
+                name="Search pipelines"
+                placeholder="Search pipelines"
+                text_of=|address| &mut address.pipelines.text
+            />
+            <button aria-label="Download CSV" on:click=download>
+                <span class="wide-only">"Download "</span>
+                "CSV"
+            </button>
         </div>
-        <WindowedTable name="Pipelines" class="pipelines" keys cells=|family| view! { <PipelineRow family /> }>
+        <WindowedTable
+            name="Pipelines"
+            class="pipelines"
+            keys
+            cells=|family| view! { <PipelineRow family /> }
+        >
             <SortHeading label="Pipeline" class="job" sort=sort(Column::Name) />
-            <th class="chart" scope="col">"Last 30 runs"</th>
+            <th class="chart" scope="col">
+                "Last 30 runs"
+            </th>
             <SortHeading label="Usual run" class="usual" sort=sort(Column::Duration) />
-            <th class="cover" scope="col">"On failure"</th>
+            <th class="cover" scope="col">
+                "On failure"
+            </th>
             <SortHeading label="Failed" class="failures" sort=sort(Column::Failures) />
             <SortHeading label="vCPU hours lost" class="lost" sort=sort(Column::Lost) />
-            <th class="actions" scope="col"><span class="unseen">"Actions"</span></th>
+            <th class="actions" scope="col">
+                <span class="unseen">"Actions"</span>
+            </th>
         </WindowedTable>
         <Show when=move || keys.read().is_empty()>
             <div class="empty">

@@ -41,16 +41,25 @@ pub fn PipelineRow(family: Family) -> impl IntoView {
     let flag_name = format!("Launch flag for {name}");
 
     Some(view! {
-        <td class="job" class:long={name.len() > 36}>
-            <div><a class="name" href=href>{name.clone()}</a></div>
+        <td class="job" class:long=name.len()>
+            36>
+            <div>
+                <a class="name" href=href>
+                    {name.clone()}
+                </a>
+            </div>
             <p class="minor">{format!("{} · {}", latest.project(), latest.region())}</p>
         </td>
         {move || pipeline.get().map(|pipeline| view! { <Figures pipeline /> })}
         <td class="actions">
-            <Show when=move || pipeline.read().as_ref().is_some_and(|pipeline| pipeline.protection.wants_flag())>
+            <Show when=move || {
+                pipeline.read().as_ref().is_some_and(|pipeline| pipeline.protection.wants_flag())
+            }>
                 <Menu name=flag_name.clone() label=|| "Launch flag">
                     <div class="picker">
-                        <LaunchFlag launcher=pipeline.get_untracked().and_then(|pipeline| pipeline.launcher) />
+                        <LaunchFlag launcher=pipeline
+                            .get_untracked()
+                            .and_then(|pipeline| pipeline.launcher) />
                     </div>
                 </Menu>
             </Show>
@@ -79,19 +88,28 @@ fn Figures(pipeline: Pipeline) -> impl IntoView {
     let warnings = pipeline.warnings.join(". ");
 
     view! {
-        <td class="chart"><RunChart runs=pipeline.runs.clone() description=pipeline.describe_runs() /></td>
+        <td class="chart">
+            <RunChart runs=pipeline.runs.clone() description=pipeline.describe_runs() />
+        </td>
         <td class="usual">{pipeline.usual.map(text::rough_duration)}</td>
         <td class="cover">
             <p class=class>
                 {(cover == Some(Cover::Protected)).then(|| view! { <Icon name="done" /> })}
                 {pipeline.protection.to_string()}
             </p>
-            <p class="minor soon" title=warnings.clone()>{warnings.clone()}</p>
+            <p class="minor soon" title=warnings.clone()>
+                {warnings.clone()}
+            </p>
         </td>
-        <td class="failures" class:quiet=loss.failures == 0>{loss.failures}<span class="narrow-only">" failed"</span></td>
+        <td class="failures" class:quiet=loss.failures == 0>
+            {loss.failures}
+            <span class="narrow-only">" failed"</span>
+        </td>
         <td class="lost">
-            <p class:quiet=loss.failures == 0 class:strong={loss.pausable_vcpu_hours > 0.0}>
-                {lost}<span class="narrow-only">" vCPU h lost"</span>
+            <p class:quiet=loss.failures == 0 class:strong=loss.pausable_vcpu_hours>
+                0.0>
+                {lost}
+                <span class="narrow-only">" vCPU h lost"</span>
             </p>
             <p class="minor">{shortages}</p>
         </td>

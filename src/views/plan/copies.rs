@@ -28,7 +28,8 @@ pub fn Copies(action: Action) -> impl IntoView {
 
     view! {
         <div class="copies">
-            {(!action.is_final()).then(|| view! { <CopyButton label="Copy as command" text=text(command) /> })}
+            {(!action.is_final())
+                .then(|| view! { <CopyButton label="Copy as command" text=text(command) /> })}
             <CopyButton label="Copy as script" text=text(script) />
             <CopyButton label="Copy link" text=text(link) />
         </div>

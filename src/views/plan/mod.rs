@@ -111,7 +111,19 @@ pub fn Confirmation() -> impl IntoView {
             </div>
             <div class="warnings" role="status">
                 <Paragraphs class="" texts=Signal::derive(move || facts.read().warnings.clone()) />
-                {move || facts.read().refusal.clone().map(|refusal| view! { <p><strong>{refusal}</strong></p> })}
+                {move || {
+                    facts
+                        .read()
+                        .refusal
+                        .clone()
+                        .map(|refusal| {
+                            view! {
+                                <p>
+                                    <strong>{refusal}</strong>
+                                </p>
+                            }
+                        })
+                }}
             </div>
             <Show when=move || facts.read().needs_typed_count>
                 <label class="typed-count">
@@ -123,11 +135,15 @@ pub fn Confirmation() -> impl IntoView {
                 <Show when=move || { facts.read().count > 0 }>
                     <Copies action />
                 </Show>
-                <button autofocus on:click=move |_| dismiss()>{safe_label}</button>
+                <button autofocus on:click=move |_| dismiss()>
+                    {safe_label}
+                </button>
                 <button
                     class=if action.is_final() { "danger" } else { "primary" }
                     disabled=move || !is_accepted.get()
-                    on:click=move |_| app.update(|model| model.confirm_plan(&typed.read_untracked()))
+                    on:click=move |_| {
+                        app.update(|model| model.confirm_plan(&typed.read_untracked()))
+                    }
                 >
                     {move || facts.read().button.clone()}
                 </button>
@@ -169,7 +185,10 @@ fn OneFirst() -> impl IntoView {
                     label="and watch it for"
                     options=WATCHES.map(text::duration).to_vec()
                     chosen=watch
-                    on_choose=move |index: usize| change_plan(app, |plan| plan.watch = WATCHES[index])
+                    on_choose=move |index: usize| change_plan(
+                        app,
+                        |plan| plan.watch = WATCHES[index],
+                    )
                 />
             </Show>
         </div>

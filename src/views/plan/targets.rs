@@ -105,7 +105,11 @@ pub fn Targets(facts: Memo<Facts>) -> impl IntoView {
     let line = |target: &Target| {
         view! {
             <li>
-                <span><strong>{target.name.clone()}</strong> " " <span class="minor">{target.place.clone()}</span></span>
+                <span>
+                    <strong>{target.name.clone()}</strong>
+                    " "
+                    <span class="minor">{target.place.clone()}</span>
+                </span>
                 <span class="tag">{target.timing}</span>
                 <span>{target.figure.clone()}</span>
             </li>
@@ -114,7 +118,15 @@ pub fn Targets(facts: Memo<Facts>) -> impl IntoView {
 
     view! {
         <ul class="targets" tabindex="0" aria-label="Jobs">
-            {move || facts.read().lines.iter().filter(|target| target.doubt.is_none()).map(line).collect_view()}
+            {move || {
+                facts
+                    .read()
+                    .lines
+                    .iter()
+                    .filter(|target| target.doubt.is_none())
+                    .map(line)
+                    .collect_view()
+            }}
         </ul>
         <Paragraphs class="quiet" texts=Signal::derive(move || facts.read().being_read.clone()) />
     }
@@ -152,11 +164,19 @@ pub fn Doubtful(facts: Memo<Facts>) -> impl IntoView {
         view! {
             <li>
                 <label>
-                    <input type="checkbox" prop:checked=move || target.get().is_some_and(|target| target.is_included) on:change=toggle />
+                    <input
+                        type="checkbox"
+                        prop:checked=move || target.get().is_some_and(|target| target.is_included)
+                        on:change=toggle
+                    />
                     <span>{text(|target| format!("Include {} anyway", target.name))}</span>
                 </label>
                 <span>{text(|target| target.figure)}</span>
-                <p class="minor">{text(|target| format!("{}. {}.", target.place, target.doubt.unwrap_or_default()))}</p>
+                <p class="minor">
+                    {text(|target| {
+                        format!("{}. {}.", target.place, target.doubt.unwrap_or_default())
+                    })}
+                </p>
             </li>
         }
     };

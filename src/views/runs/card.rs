@@ -89,15 +89,16 @@ pub fn RunCard(id: RunId, is_brief: bool) -> impl IntoView {
             .map(|run| Facts::new(model, run, is_brief, limit.get()))
             .unwrap_or_default()
     });
-    let button = move |label: &'static str,
-                       is_offered: fn(&Facts) -> bool,
-                       act: fn(&mut Console, RunId)| {
-        view! {
-            <Show when=move || is_offered(&facts.read())>
-                <button on:click=move |_| app.update(|model| act(&mut model.console, id))>{label}</button>
-            </Show>
-        }
-    };
+    let button =
+        move |label: &'static str, is_offered: fn(&Facts) -> bool, act: fn(&mut Console, RunId)| {
+            view! {
+                <Show when=move || is_offered(&facts.read())>
+                    <button on:click=move |_| {
+                        app.update(|model| act(&mut model.console, id))
+                    }>{label}</button>
+                </Show>
+            }
+        };
     let link = Signal::derive(move || {
         app.read()
             .console
@@ -113,7 +114,12 @@ pub fn RunCard(id: RunId, is_brief: bool) -> impl IntoView {
             Tone::Busy => "quiet",
             Tone::Good => "good",
         };
-        view! { <li><JobLink key name /> <span class=class>{text}</span></li> }
+        view! {
+            <li>
+                <JobLink key name />
+                <span class=class>{text}</span>
+            </li>
+        }
     };
 
     view! {
@@ -121,22 +127,41 @@ pub fn RunCard(id: RunId, is_brief: bool) -> impl IntoView {
             <div class="section-heading">
                 <h2>{move || facts.read().title.clone()}</h2>
                 <span>{move || facts.read().tally.clone()}</span>
-                <span class="quiet">{move || facts.read().started.clone().map(|moment| view! { <When moment /> })}</span>
+                <span class="quiet">
+                    {move || facts.read().started.clone().map(|moment| view! { <When moment /> })}
+                </span>
                 <div class="actions">
                     {(!is_brief).then(|| view! { <CopyButton label="Copy link" text=link /> })}
-                    {is_brief.then(|| view! { <a class="button plain" href="./?view=activity">"Details"</a> })}
-                    {button("Send the rest now", |facts| facts.can_send_the_rest, |console, id| console.order(id, Order::SendTheRest))}
-                    {button("Stop", |facts| facts.can_stop, |console, id| console.order(id, Order::Stop))}
-                    {button("Retry", |facts| facts.can_retry, Console::propose_retry)}
+                    {is_brief
+                        .then(|| {
+                            view! {
+                                <a class="button plain" href="./?view=activity">
+                                    "Details"
+                                </a>
+                            }
+                        })}
+                    {button(
+                        "Send the rest now",
+                        |facts| facts.can_send_the_rest,
+                        |console, id| console.order(id, Order::SendTheRest),
+                    )}
+                    {button(
+                        "Stop",
+                        |facts| facts.can_stop,
+                        |console, id| console.order(id, Order::Stop),
+                    )} {button("Retry", |facts| facts.can_retry, Console::propose_retry)}
                     {button("Resume these", |facts| facts.can_resume, Console::propose_resume_of)}
                 </div>
             </div>
             // It counts down, which must not be read out every second.
-            <p class="quiet" aria-live="off">{move || facts.read().holdup.clone()}</p>
+            <p class="quiet" aria-live="off">
+                {move || facts.read().holdup.clone()}
+            </p>
             <ul>{move || facts.read().lines.iter().cloned().map(line).collect_view()}</ul>
             <Show when=move || { !is_brief && facts.read().job_count > limit.get() }>
                 <button class="link" on:click=move |_| limit.set(usize::MAX)>
-                    "Show all " {move || text::count(facts.read().job_count, "job")}
+                    "Show all "
+                    {move || text::count(facts.read().job_count, "job")}
                 </button>
             </Show>
         </article>

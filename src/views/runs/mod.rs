@@ -37,7 +37,9 @@ pub fn Activity() -> impl IntoView {
         <Show when=move || runs.read().is_empty()>
             <div class="empty">
                 <p>"Nothing yet."</p>
-                <p>"When you pause, resume or cancel jobs, you can follow them here, and bring paused ones back."</p>
+                <p>
+                    "When you pause, resume or cancel jobs, you can follow them here, and bring paused ones back."
+                </p>
             </div>
         </Show>
     }
@@ -68,7 +70,11 @@ pub fn Dock() -> impl IntoView {
             <For each=move || runs.get() key=|id| *id let:id>
                 <div>
                     <RunCard id is_brief=true />
-                    <button class="plain icon" aria-label="Hide this run" on:click=move |_| hide(id)>
+                    <button
+                        class="plain icon"
+                        aria-label="Hide this run"
+                        on:click=move |_| hide(id)
+                    >
                         <Icon name="close" />
                     </button>
                 </div>

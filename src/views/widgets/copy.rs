@@ -31,7 +31,12 @@ pub fn CopyButton(
     };
 
     view! {
-        <button type="button" class=format!("copy {class}") aria-label=name.unwrap_or(label.into()) on:click=copy>
+        <button
+            type="button"
+            class=format!("copy {class}")
+            aria-label=name.unwrap_or(label.into())
+            on:click=copy
+        >
             <span>{label}</span>
             <span role="status">{result}</span>
         </button>

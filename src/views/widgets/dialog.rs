@@ -20,7 +20,11 @@ pub fn Dialog(
     on_cleanup(move || after_render(move || opener.take_back_focus()));
 
     view! {
-        <dialog node_ref=dialog aria-labelledby="dialog-title" on:cancel=move |_: leptos::ev::Event| on_close.run(())>
+        <dialog
+            node_ref=dialog
+            aria-labelledby="dialog-title"
+            on:cancel=move |_: leptos::ev::Event| on_close.run(())
+        >
             <h2 id="dialog-title">{title}</h2>
             {children()}
         </dialog>

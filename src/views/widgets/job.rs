@@ -12,7 +12,11 @@ use crate::app::use_app;
 
 #[component]
 pub fn JobLink(key: JobKey, name: String) -> impl IntoView {
-    view! { <a class="name" href=format!("./{}", links::job_page(&key))>{name}</a> }
+    view! {
+        <a class="name" href=format!("./{}", links::job_page(&key))>
+            {name}
+        </a>
+    }
 }
 
 /// A word and a shape as well as a colour.

@@ -32,7 +32,13 @@ pub fn Menu(
     };
 
     view! {
-        <button class:plain=is_plain class:icon=is_plain class:active=is_active aria-label=name popovertarget=id.clone()>
+        <button
+            class:plain=is_plain
+            class:icon=is_plain
+            class:active=is_active
+            aria-label=name
+            popovertarget=id.clone()
+        >
             {label.run()}
         </button>
         <div

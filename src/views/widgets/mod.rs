@@ -56,14 +56,22 @@ pub fn Select(
     chosen: Signal<usize>,
     #[prop(into)] on_choose: Callback<(usize,)>,
 ) -> impl IntoView {
-    let option = |(index, text)| view! { <option value=index selected=move || chosen.get() == index>{text}</option> };
+    let option = |(index, text)| {
+        view! {
+            <option value=index selected=move || chosen.get() == index>
+                {text}
+            </option>
+        }
+    };
     let choose =
         move |event| on_choose.run((event_target_value(&event).parse().unwrap_or_default(),));
 
     view! {
         <label>
             <span>{label}</span>
-            <select aria-label=label on:change=choose>{options.into_iter().enumerate().map(option).collect_view()}</select>
+            <select aria-label=label on:change=choose>
+                {options.into_iter().enumerate().map(option).collect_view()}
+            </select>
         </label>
     }
 }
@@ -85,11 +93,19 @@ pub fn Tabs(name: &'static str, tabs: Memo<Vec<Tab>>) -> impl IntoView {
                    is_current,
                }| {
         view! {
-            <a href=href aria-current=is_current.then_some("true")>{label} " " <span>{count}</span></a>
+            <a href=href aria-current=is_current.then_some("true")>
+                {label}
+                " "
+                <span>{count}</span>
+            </a>
         }
     };
 
-    view! { <nav class="tabs" aria-label=name>{move || tabs.get().into_iter().map(tab).collect_view()}</nav> }
+    view! {
+        <nav class="tabs" aria-label=name>
+            {move || tabs.get().into_iter().map(tab).collect_view()}
+        </nav>
+    }
 }
 
 #[component]

@@ -90,7 +90,11 @@ where
             after_render(move || _ = on_focus.and_then(|on_focus| on_focus.try_run((key,))))
         };
         view! {
-            <tr aria-rowindex=move || position.get() + 2 style=("--at", move || position.get().to_string()) on:focusin=focused>
+            <tr
+                aria-rowindex=move || position.get() + 2
+                style=("--at", move || position.get().to_string())
+                on:focusin=focused
+            >
                 {cells(key)}
             </tr>
         }
