@@ -1,10 +1,10 @@
-# Tools that the machine lacks are installed into .tools/ by scripts/tools.sh.
+# Tools that the machine lacks are installed into .tools/ by scripts/tools.sh, at the versions in scripts/versions.
 
 export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin
 # .tools/rust exists only where rustup could not add the WebAssembly target. Native code never uses it.
 WASM := env PATH="$(CURDIR)/.tools/rust/bin:$(PATH)"
 PROGRAM := target/release/dataflow-console
-PAGE_SOURCES := .cargo/config.toml index.html Trunk.toml Cargo.toml Cargo.lock $(shell find src style crates/core/src crates/core/Cargo.toml)
+PAGE_SOURCES := .cargo/config.toml index.html Trunk.toml Cargo.toml Cargo.lock scripts/versions $(shell find src style crates/core/src crates/core/Cargo.toml)
 SUITE := cargo test --package dataflow-console-tests --features tools --test
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml | head -1)
 PREFIX ?= $(HOME)/.cargo
@@ -23,21 +23,30 @@ dev: tools
 tools:
 	@scripts/tools.sh build
 
-dist/index.html: $(PAGE_SOURCES) | tools
+# A plain build does without Binaryen where it is not at hand. What is measured or shipped asks for it first.
+.PHONY: binaryen
+binaryen:
+	@scripts/tools.sh binaryen
+
+.tools/trunk-flags: tools ;
+
+dist/index.html: $(PAGE_SOURCES) .tools/trunk-flags
 	$(WASM) cargo fetch --quiet
-	$(WASM) trunk build --release --offline
+	$(WASM) trunk build --offline $$(cat .tools/trunk-flags)
 	gzip --best --keep --no-name dist/*.wasm dist/*.js dist/*.css
 
 build: dist/index.html
 	DATAFLOW_CONSOLE_DIST="$(CURDIR)/dist" cargo build --release --package dataflow-console
 
-test: build
+test: binaryen build
 	@scripts/tools.sh browser
 	cargo test --workspace
 	$(SUITE) browser -- $(ONLY)
 
 lint: tools
+	@scripts/tools.sh lint
 	cargo fmt --all --check
+	env leptosfmt --check --quiet src
 	cargo clippy --workspace --all-targets --features dataflow-console-tests/tools -- -D warnings
 	$(WASM) cargo clippy --package dataflow-console-page --package dataflow-console-core --all-targets --all-features --target wasm32-unknown-unknown -- -D warnings
 
@@ -59,7 +68,7 @@ test-firefox: build
 	@scripts/tools.sh firefox
 	TEST_BROWSER=firefox $(SUITE) browser -- main_path::
 
-bench: build
+bench: binaryen build
 	@scripts/tools.sh browser peers
 	cargo bench --package dataflow-console-tests --features tools --bench bench -- $(ONLY)
 
@@ -67,7 +76,7 @@ screenshots: build
 	@scripts/tools.sh browser
 	$(SUITE) screenshots
 
-package: build
+package: binaryen build
 	rm -rf target/package && mkdir -p target/package/dataflow-console target/package/dataflow-console-site
 	cp $(PROGRAM) LICENSE target/package/dataflow-console/
 	cp -R dist deploy LICENSE target/package/dataflow-console-site/

@@ -8,13 +8,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-const HOW_TO_INSTALL: &str =
-    "The page is built with Trunk for the WebAssembly target. Install both, then try again:
-
-    rustup target add wasm32-unknown-unknown
-    cargo install --locked trunk
-
-Or run `make install` in a clone, which sets them up.";
+const VERSIONS: &str = include_str!("../../scripts/versions");
 
 fn main() {
     if let Err(error) = embed_page() {
@@ -64,7 +58,23 @@ fn embed_page() -> Result<()> {
     Ok(())
 }
 
+fn pinned(tool: &str) -> Result<&'static str> {
+    VERSIONS
+        .lines()
+        .find_map(|line| line.strip_prefix(tool)?.strip_prefix('='))
+        .with_context(|| format!("scripts/versions has no {tool}."))
+}
+
 fn run_trunk(out: &Path) -> Result<PathBuf> {
+    let (trunk, binaryen) = (pinned("TRUNK")?, pinned("BINARYEN")?);
+    let how_to_install = format!(
+        "The page is built with Trunk {trunk} for the WebAssembly target. Install both, then try again:
+
+    rustup target add wasm32-unknown-unknown
+    cargo install --locked trunk@{trunk}
+
+Or run `make install` in a clone, which sets them up."
+    );
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     for source in [
         "src",
@@ -84,16 +94,19 @@ fn run_trunk(out: &Path) -> Result<PathBuf> {
         .args(["build", "--release", "--dist"])
         .arg(&dist)
         .current_dir(workspace)
+        .env("TRUNK_REQUIRED_VERSION", format!("={trunk}"))
+        // Trunk downloads this wasm-opt, and Cargo.lock's wasm-bindgen, unless PATH has those versions.
+        .env("TRUNK_TOOLS_WASM_OPT", format!("version_{binaryen}"))
         // The outer cargo holds the lock on its own folder, and its flags are for another target.
         .env("CARGO_TARGET_DIR", out.join("target"))
         .env_remove("CARGO_ENCODED_RUSTFLAGS")
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .stdout(std::io::stderr())
         .status()
-        .with_context(|| format!("{HOW_TO_INSTALL}\n\nTrunk could not be started"))?;
+        .with_context(|| format!("{how_to_install}\n\nTrunk could not be started"))?;
     ensure!(
         status.success(),
-        "Trunk failed, as shown above. {HOW_TO_INSTALL}"
+        "Trunk failed, as shown above. {how_to_install}"
     );
     Ok(dist)
 }

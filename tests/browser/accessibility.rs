@@ -9,7 +9,7 @@ use crate::prelude::*;
 async fn audit(app: &App, screen: &str) {
     if app.eval("typeof axe").await == "undefined" {
         let axe = std::fs::read_to_string(
-            harness::root().join(".tools/node_modules/axe-core/axe.min.js"),
+            harness::root().join(".tools/axe-core/node_modules/axe-core/axe.min.js"),
         )
         .unwrap();
         app.client.execute(&axe, vec![]).await.unwrap();

@@ -12,6 +12,20 @@ async fn hadolint_accepts_the_dockerfile() {
     assert_eq!(output_of(hadolint).await, "");
 }
 
+/// Neither the Dockerfile nor a page of the docs can read the file that decides a version.
+#[test]
+fn the_versions_that_are_written_out_are_the_pinned_ones() {
+    let value = |file: &'static str, key| {
+        let line = file.lines().find_map(|line| line.strip_prefix(key));
+        line.unwrap().trim_matches('"')
+    };
+    let rust = value(include_str!("../../Cargo.toml"), "rust-version = ");
+    let trunk = value(include_str!("../../scripts/versions"), "TRUNK=");
+    assert!(include_str!("../../Dockerfile").contains(&format!("FROM rust:{rust}-")));
+    assert!(include_str!("../../README.md").contains(&format!("Rust {rust},")));
+    assert!(include_str!("../../docs/laptop.md").contains(&format!("trunk@{trunk}`")));
+}
+
 #[tokio::test]
 async fn gcloud_knows_each_command_and_flag_of_the_cloud_run_page() {
     let (page, config) = (
