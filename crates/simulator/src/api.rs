@@ -6,7 +6,7 @@ use chrono::{DateTime, TimeDelta};
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
-use crate::{Job, Mask, PausedSort, SendsPausable, Simulator, State, Time, render};
+use crate::{Call, Job, Mask, PausedSort, Response, SendsPausable, Simulator, State, render};
 
 const DEFAULT_PAGE_SIZE: usize = 50;
 /// Least important first. The API's numbers for them are in another order.
@@ -17,91 +17,6 @@ const IMPORTANCES: [(&str, &str); 5] = [
     ("WARNING", "3"),
     ("ERROR", "4"),
 ];
-
-#[derive(Debug, Clone, Default)]
-pub struct Call {
-    pub method: String,
-    /// The path and the query.
-    pub target: String,
-    /// With names in lower case.
-    pub headers: HashMap<String, String>,
-    pub body: String,
-    /// Set by the simulator: when the call came, and how long its reply took.
-    pub time: Time,
-    pub delay: Option<TimeDelta>,
-}
-
-impl Call {
-    pub fn new(method: &str, target: &str, body: &str) -> Self {
-        Self {
-            method: method.into(),
-            target: target.into(),
-            body: body.into(),
-            ..Self::default()
-        }
-    }
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Response {
-    pub status: u16,
-    pub headers: Vec<(&'static str, String)>,
-    pub body: String,
-    /// How long until it is sent. `None` is never.
-    pub delay: Option<TimeDelta>,
-}
-
-impl Response {
-    pub fn json(status: u16, body: impl ToString) -> Self {
-        let headers = vec![("content-type", "application/json; charset=UTF-8".into())];
-        Self {
-            status,
-            headers,
-            body: body.to_string(),
-            delay: Some(TimeDelta::zero()),
-        }
-    }
-
-    pub fn html(status: u16, body: &str) -> Self {
-        Self {
-            headers: vec![("content-type", "text/html".into())],
-            ..Self::json(status, body)
-        }
-    }
-
-    /// An error in Google's form, with the usual status word for its code.
-    pub fn error(code: u16, message: &str) -> Self {
-        let status = match code {
-            400 => "INVALID_ARGUMENT",
-            401 => "UNAUTHENTICATED",
-            403 => "PERMISSION_DENIED",
-            404 => "NOT_FOUND",
-            429 => "RESOURCE_EXHAUSTED",
-            503 => "UNAVAILABLE",
-            _ => "INTERNAL",
-        };
-        Self::error_with_status(code, status, message)
-    }
-
-    fn error_with_status(code: u16, status: &str, message: &str) -> Self {
-        Self::json(
-            code,
-            json!({"error": {"code": code, "message": message, "status": status}}),
-        )
-    }
-
-    pub fn with_header(mut self, name: &'static str, value: &str) -> Self {
-        self.headers.push((name, value.into()));
-        self
-    }
-
-    pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers
-            .iter()
-            .find(|(own, _)| *own == name)
-            .map(|(_, value)| value.as_str())
-    }
-}
 
 struct Query(HashMap<String, String>);
 
@@ -167,7 +82,9 @@ impl Simulator {
                 match (method, rest) {
                     ("GET", []) => self.get(job, query)?,
                     ("GET", ["messages"]) => self.messages(job, query)?,
-                    ("GET", ["metrics"]) => render::metrics(job, self.now),
+                    ("GET", ["metrics"]) => {
+                        render::metrics(job, self.settings.worker_signs, self.now)
+                    }
                     ("PUT", []) => self.update(id, &call.body)?,
                     _ => return Err(no_such_method()),
                 }
@@ -326,12 +243,7 @@ impl Simulator {
                 ));
             }
         };
-        Ok(render::job(
-            job,
-            self.settings.sends_pausable != SendsPausable::Never,
-            full,
-            self.now,
-        ))
+        Ok(render::job(job, &self.settings, full, self.now))
     }
 
     fn messages(&self, job: &Job, query: &Query) -> Result<Value, Response> {
@@ -370,7 +282,7 @@ impl Simulator {
             .find(|state| *wanted == state.name() || *wanted == *state as u64);
         let wanted = wanted
             .ok_or_else(|| Response::error(400, "Invalid value at 'job.requested_state'."))?;
-        self.request(id, wanted)
+        self.take_request(id, wanted, true)
             .map_err(|message| Response::error_with_status(400, "FAILED_PRECONDITION", &message))?;
         // The real service says this even of a streaming job.
         Ok(json!({"type": "JOB_TYPE_BATCH"}))

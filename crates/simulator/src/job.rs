@@ -1,65 +1,8 @@
-//! A simulated job, and the words to describe one in a test.
+//! A simulated job: all that is true of it, whether or not the API shows it.
 
 use chrono::TimeDelta;
 
-use crate::Time;
-
-/// In the order of the API's enum, whose numbers some clients send.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum State {
-    Unknown,
-    Stopped,
-    Running,
-    Done,
-    Failed,
-    Cancelled,
-    Updated,
-    Draining,
-    Drained,
-    Pending,
-    Cancelling,
-    Queued,
-    ResourceCleaningUp,
-    Pausing,
-    Paused,
-}
-
-impl State {
-    pub const ALL: [Self; 15] = {
-        use State::*;
-        [
-            Unknown,
-            Stopped,
-            Running,
-            Done,
-            Failed,
-            Cancelled,
-            Updated,
-            Draining,
-            Drained,
-            Pending,
-            Cancelling,
-            Queued,
-            ResourceCleaningUp,
-            Pausing,
-            Paused,
-        ]
-    };
-
-    pub fn name(self) -> String {
-        match self {
-            Self::ResourceCleaningUp => "JOB_STATE_RESOURCE_CLEANING_UP".into(),
-            one_word => format!("JOB_STATE_{one_word:?}").to_uppercase(),
-        }
-    }
-
-    pub fn has_ended(self) -> bool {
-        matches!(
-            self,
-            Self::Done | Self::Failed | Self::Cancelled | Self::Updated | Self::Drained
-        )
-    }
-}
+use crate::{Launch, State, Time};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Sdk {
@@ -121,8 +64,28 @@ pub enum OnPause {
 pub enum OnResume {
     Runs,
     RunsShort(Shortage),
+    /// It stays RUNNING with only warnings, and fails after an hour.
+    NeverGetsWorkers,
     /// A work item fails four times with this error.
     Hits(String),
+}
+
+/// Something that really happened to a job.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Change {
+    Entered(State),
+    /// A work item failed for the fourth time.
+    GaveUp,
+    /// An update was accepted, and will have an effect. One that did not come by the API is a colleague's.
+    Requested {
+        state: State,
+        by_api: bool,
+    },
+    /// It was refused machines. Nothing shows that yet.
+    RanShort(Shortage),
+    /// It logged a warning or an error about that.
+    LoggedShortage,
+    GotWorkers,
 }
 
 #[derive(Debug, Clone)]
@@ -168,6 +131,25 @@ pub struct Job {
     pub ignores_updates: bool,
     /// The launch failed, so `JOB_VIEW_ALL` answers 400.
     pub launch_failed: bool,
+    /// Without one, the job shows only a few options, and nothing launches it again.
+    pub launch: Option<Launch>,
+    pub resource_hints: Vec<String>,
+    /// Its work fails while this host is down.
+    pub depends_on: Option<String>,
+    /// With `None`, stages finish only when a test says so.
+    pub stage_takes: Option<TimeDelta>,
+    /// These two take the place of the settings of the same names.
+    pub pausing_takes: Option<TimeDelta>,
+    pub workers_take: Option<TimeDelta>,
+    /// Since it was added, oldest first.
+    pub history: Vec<(Time, Change)>,
+    /// Machines are set aside for it, though they may still be starting.
+    pub(crate) holds_machines: bool,
+    pub(crate) was_resumed: bool,
+    pub(crate) workers_since: Option<Time>,
+    pub(crate) last_requested: Option<State>,
+    /// A work item is being retried, because its dependency is down.
+    pub(crate) is_failing: bool,
     pub(crate) age: TimeDelta,
     pub(crate) time_in_state: TimeDelta,
     pub(crate) past: Vec<(TimeDelta, &'static str, String)>,
@@ -180,153 +162,11 @@ pub struct Job {
 }
 
 impl Job {
-    /// A batch job in project `demo` that has run for an hour and passes the four limits.
-    pub fn running(id: &str) -> Self {
-        Self {
-            id: id.into(),
-            name: format!("job-{id}"),
-            project: "demo".into(),
-            region: "europe-west1".into(),
-            is_streaming: false,
-            sdk: Sdk::Java,
-            labels: Vec::new(),
-            options: vec!["pause_on_failure".into()],
-            option_place: OptionPlace::ServiceOptions,
-            parameters: Vec::new(),
-            temp_bucket: None,
-            steps: Vec::new(),
-            uses_shuffle: true,
-            vcpus: 16,
-            stages: 6,
-            stages_done: 2,
-            state: State::Running,
-            created: Time::default(),
-            state_time: Time::default(),
-            requested: None,
-            messages: Vec::new(),
-            failures: 0,
-            pause_has_failed: false,
-            on_pause: OnPause::Pauses,
-            on_resume: OnResume::Runs,
-            ignores_updates: false,
-            launch_failed: false,
-            age: TimeDelta::hours(1),
-            time_in_state: TimeDelta::minutes(59),
-            past: Vec::new(),
-            time_run: TimeDelta::zero(),
-            time_paused: TimeDelta::zero(),
-            pauses_itself: false,
-            is_purged: false,
-            epoch: 0,
-        }
-    }
-
-    /// Paused by hand ten minutes ago.
-    pub fn paused(id: &str) -> Self {
-        Self::running(id).in_state(State::Paused, TimeDelta::minutes(10))
-    }
-
-    pub fn streaming(id: &str) -> Self {
-        Self {
-            is_streaming: true,
-            options: Vec::new(),
-            stages_done: 0,
-            ..Self::running(id)
-        }
-    }
-
-    pub fn in_state(mut self, state: State, for_time: TimeDelta) -> Self {
-        (self.state, self.time_in_state) = (state, for_time);
-        self.age = self.age.max(for_time + TimeDelta::minutes(50));
-        if state == State::Done {
-            self.stages_done = self.stages;
-        }
-        self
-    }
-
-    pub fn aged(self, age: TimeDelta) -> Self {
-        let time_in_state = if self.state == State::Running {
-            age
-        } else {
-            self.time_in_state.min(age)
-        };
-        Self {
-            age,
-            time_in_state,
-            ..self
-        }
-    }
-
-    pub fn named(self, name: &str) -> Self {
-        Self {
-            name: name.into(),
-            ..self
-        }
-    }
-
-    pub fn at(self, project: &str, region: &str) -> Self {
-        Self {
-            project: project.into(),
-            region: region.into(),
-            ..self
-        }
-    }
-
-    pub fn labelled(mut self, key: &str, value: &str) -> Self {
-        self.labels.push((key.into(), value.into()));
-        self
-    }
-
-    pub fn with_options(self, options: &[&str]) -> Self {
-        Self {
-            options: options.iter().map(|option| option.to_string()).collect(),
-            ..self
-        }
-    }
-
-    pub fn with_parameter(mut self, name: &str, value: &str) -> Self {
-        self.parameters.push((name.into(), value.into()));
-        self
-    }
-
-    pub fn with_bucket(self, bucket: &str) -> Self {
-        Self {
-            temp_bucket: Some(bucket.into()),
-            ..self
-        }
-    }
-
-    /// Launched with `pause_on_failure=pause_duration:<duration>`.
-    pub fn lasting(self, duration: &str) -> Self {
-        self.with_options(&[&format!("pause_on_failure=pause_duration:{duration}")])
-    }
-
-    pub fn with(mut self, change: impl FnOnce(&mut Self)) -> Self {
-        change(&mut self);
-        self
-    }
-
-    /// A message from this long before the job entered its state.
-    pub fn said(mut self, before: TimeDelta, importance: &'static str, text: &str) -> Self {
-        self.past.push((before, importance, text.into()));
-        self
-    }
-
-    /// Four failures of a work item led to the job's state.
-    pub fn after_failing(self, error: &str) -> Self {
-        self.failed_earlier(TimeDelta::zero(), error)
-    }
-
-    pub fn failed_earlier(self, before: TimeDelta, error: &str) -> Self {
-        let minutes = |count| before + TimeDelta::minutes(count);
-        let job = (3..7).fold(self, |job, minute| {
-            job.said(minutes(minute), "ERROR", error)
-        });
-        job.said(minutes(2), "ERROR", crate::traces::FOURTH_FAILURE)
-    }
-
     pub(crate) fn settle_times(&mut self, now: Time) {
-        (self.created, self.state_time) = (now - self.age, now - self.time_in_state);
+        self.created = now - self.age;
+        self.state_time = now - self.time_in_state;
+        self.holds_machines = matches!(self.state, State::Running | State::Pausing);
+        self.workers_since = (self.state == State::Running).then_some(self.state_time);
         self.time_run = if self.state == State::Running {
             TimeDelta::zero()
         } else {
@@ -345,7 +185,7 @@ impl Job {
     }
 
     /// `None` without the option. A duration that is not understood counts as the default.
-    pub(crate) fn pause_duration(&self) -> Option<TimeDelta> {
+    pub fn pause_duration(&self) -> Option<TimeDelta> {
         let option = self
             .options
             .iter()
@@ -362,7 +202,7 @@ impl Job {
         Some(days.or(hours).unwrap_or(TimeDelta::days(7)))
     }
 
-    pub(crate) fn wall_time(&self) -> Option<TimeDelta> {
+    pub fn wall_time(&self) -> Option<TimeDelta> {
         let seconds = self
             .options
             .iter()
@@ -380,12 +220,19 @@ impl Job {
     }
 
     pub fn vcpu_seconds(&self, now: Time) -> i64 {
-        let in_this_stay = if self.state == State::Running {
-            now - self.state_time
-        } else {
-            TimeDelta::zero()
-        };
+        let in_this_stay = now - self.workers_since.unwrap_or(now);
         i64::from(self.vcpus) * (self.time_run + in_this_stay).num_seconds()
+    }
+
+    pub fn has_workers(&self) -> bool {
+        self.workers_since.is_some()
+    }
+
+    /// The kind of GPU or TPU, however it was asked for.
+    pub fn accelerator(&self) -> Option<&str> {
+        let mut requests = self.options.iter().chain(&self.resource_hints);
+        let (_, rest) = requests.find_map(|text| text.split_once("accelerator=type:"))?;
+        rest.split(';').next()
     }
 
     pub fn passes_limits(&self) -> bool {

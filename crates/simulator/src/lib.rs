@@ -4,89 +4,44 @@
 //! reads no clock; [`Server`] puts one on a socket and in real time.
 
 mod api;
+mod call;
+mod describe;
 mod faults;
 mod fields;
 mod job;
 mod latency;
+mod launcher;
 mod lifecycle;
+mod machines;
+mod options;
 mod render;
 pub mod scenario;
 mod server;
+mod settings;
+mod state;
 mod storage;
 pub mod traces;
+mod work;
+mod world;
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
-pub use api::{Call, Response};
-use chrono::{DateTime, TimeDelta, Utc};
+pub use call::{Call, Response};
+use chrono::{DateTime, Utc};
 pub use faults::{Fault, Rule};
 pub use fields::Mask;
-pub use job::{Job, Message, OnPause, OnResume, OptionPlace, Sdk, Shortage, State};
+pub use job::{Change, Job, Message, OnPause, OnResume, OptionPlace, Sdk, Shortage};
 pub use latency::Latency;
+pub use launcher::{Launch, Naming, Repair, Retries, Route};
 pub use lifecycle::Event;
+pub use machines::Pool;
 pub use server::Server;
+pub use settings::{OnShortage, PausedSort, SendsPausable, Settings, VcpuCount, WorkerSigns};
+pub use state::State;
 pub use storage::Bucket;
+pub use world::Happening;
 
 pub type Time = DateTime<Utc>;
-
-/// Where paused jobs stand in a list, which Google does not document.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum PausedSort {
-    WithLive,
-    /// Among the ended jobs, by the time of the pause.
-    WithEnded,
-    /// After the ended jobs, as a job with no end time might.
-    Last,
-}
-
-/// Which replies carry `pausable: true`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum SendsPausable {
-    Never,
-    OnGet,
-    OnGetAndList,
-}
-
-#[derive(Debug, Clone)]
-pub struct Settings {
-    pub paused_sort: PausedSort,
-    pub sends_pausable: SendsPausable,
-    pub paused_time_counts_towards_ten_days: bool,
-    pub max_page_size: usize,
-    /// How long a job takes to react to an update, and then to get through PAUSING, CANCELLING or DRAINING.
-    pub reaction: TimeDelta,
-    pub transition: TimeDelta,
-    pub latency: Latency,
-    /// How long after the time that it carries a message can be read.
-    pub message_lag: TimeDelta,
-    /// Whether a job that pauses itself logs "failed 4 times", as one that fails does.
-    pub summarises_pauses: bool,
-    pub updates_per_minute: usize,
-    pub reads_per_minute: usize,
-    /// Regions that lists name in `failedLocation`.
-    pub failed_regions: Vec<String>,
-    pub keeps_calls: bool,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            paused_sort: PausedSort::WithLive,
-            sends_pausable: SendsPausable::OnGet,
-            paused_time_counts_towards_ten_days: true,
-            max_page_size: 1000,
-            reaction: TimeDelta::milliseconds(300),
-            transition: TimeDelta::seconds(4),
-            latency: Latency::fixed(0),
-            message_lag: TimeDelta::zero(),
-            summarises_pauses: true,
-            updates_per_minute: 60,
-            reads_per_minute: 15_000,
-            failed_regions: Vec::new(),
-            keeps_calls: true,
-        }
-    }
-}
 
 #[derive(Debug, Default)]
 pub struct Simulator {
@@ -98,11 +53,14 @@ pub struct Simulator {
     pub buckets: HashMap<String, Bucket>,
     /// The id of each project that also answers to a number.
     pub project_numbers: HashMap<String, String>,
+    /// How many jobs can have machines at once. A pool that is not here has room for all.
+    room: HashMap<Pool, usize>,
+    hosts_down: HashSet<String>,
     latency_seed: u64,
     now: Time,
     jobs: Vec<Job>,
     by_id: HashMap<String, usize>,
-    agenda: BTreeMap<(Time, u64), lifecycle::Appointment>,
+    agenda: BTreeMap<(Time, u64), world::Appointment>,
     appointments_made: u64,
     /// Each project's jobs in list order, until a job changes.
     sorted: HashMap<String, (PausedSort, Vec<usize>)>,
@@ -134,6 +92,9 @@ impl Simulator {
         self.sorted.remove(&job.project);
         self.jobs.push(job);
         self.plan_ahead(index);
+        if self.jobs[index].has_workers() {
+            self.begin_work(index);
+        }
     }
 
     pub fn jobs(&self) -> impl Iterator<Item = &Job> {

@@ -2,11 +2,10 @@
 
 use chrono::TimeDelta;
 
-use crate::{Message, OnPause, OnResume, Shortage, Simulator, State, Time, traces};
+use crate::{Change, Message, OnPause, Shortage, Simulator, State};
 
 const BATCH_LIFETIME: TimeDelta = TimeDelta::days(10);
-/// The service cancels a job within the hour after its pause runs out.
-const EXPIRY_DELAY: TimeDelta = TimeDelta::minutes(50);
+pub(crate) const TIME_PENDING: TimeDelta = TimeDelta::seconds(20);
 const RETENTION: TimeDelta = TimeDelta::days(30);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -16,38 +15,17 @@ pub enum Event {
     KeepsFailing(String),
     FailsOnce(String),
     RunsShort(Shortage),
+    /// A job with no machines asks for them again.
+    AsksAgain,
+    WorkersStart,
+    /// The job's work calls the host that it depends on.
+    CallsDependency,
     FinishesStage,
     EndsPausing,
     IsPurged,
 }
 
-#[derive(Debug)]
-pub(crate) struct Appointment {
-    job: usize,
-    epoch: u32,
-    event: Event,
-}
-
 impl Simulator {
-    pub fn advance_to(&mut self, time: Time) {
-        while let Some(entry) = self
-            .agenda
-            .first_entry()
-            .filter(|entry| entry.key().0 <= time)
-        {
-            let ((due, _), appointment) = entry.remove_entry();
-            self.now = self.now.max(due);
-            if self.jobs[appointment.job].epoch == appointment.epoch {
-                self.apply(appointment.job, appointment.event);
-            }
-        }
-        self.now = self.now.max(time);
-    }
-
-    pub fn advance(&mut self, by: TimeDelta) {
-        self.advance_to(self.now + by);
-    }
-
     pub fn happen(&mut self, id: &str, event: Event) {
         self.apply(self.by_id[id], event);
     }
@@ -57,20 +35,17 @@ impl Simulator {
         self.appoint(self.by_id[id], after, event);
     }
 
-    fn appoint(&mut self, job: usize, after: TimeDelta, event: Event) {
-        self.appointments_made += 1;
-        self.agenda.insert(
-            (self.now + after, self.appointments_made),
-            Appointment {
-                job,
-                epoch: self.jobs[job].epoch,
-                event,
-            },
-        );
+    /// An update, as a colleague makes it. The error is the service's message.
+    pub fn request(&mut self, id: &str, wanted: State) -> Result<(), String> {
+        self.take_request(id, wanted, false)
     }
 
-    /// An update, as the API or another user makes it. The error is the service's message.
-    pub fn request(&mut self, id: &str, wanted: State) -> Result<(), String> {
+    pub(crate) fn take_request(
+        &mut self,
+        id: &str,
+        wanted: State,
+        by_api: bool,
+    ) -> Result<(), String> {
         let index = self.by_id[id];
         let job = &mut self.jobs[index];
         let refusal = |why: &str| {
@@ -102,40 +77,38 @@ impl Simulator {
             && job.requested != Some(wanted)
             && job.requested != Some(State::Cancelled)
         {
-            (job.requested, job.pauses_itself) = (Some(wanted), false);
+            job.requested = Some(wanted);
+            job.last_requested = Some(wanted);
+            job.pauses_itself = false;
             job.epoch += 1;
-            self.appoint(index, self.settings.reaction, Event::Becomes(next));
+            let resuming = self
+                .settings
+                .resuming_takes
+                .filter(|_| next == State::Running);
+            let reaction = resuming.unwrap_or(self.settings.reaction);
+            self.record(
+                index,
+                Change::Requested {
+                    state: wanted,
+                    by_api,
+                },
+            );
+            self.appoint(index, reaction, Event::Becomes(next));
         }
         Ok(())
     }
 
-    fn apply(&mut self, index: usize, event: Event) {
+    pub(crate) fn apply(&mut self, index: usize, event: Event) {
         let is_running = self.jobs[index].state == State::Running;
         match event {
             Event::Becomes(state) => self.enter(index, state),
             Event::FailsOnce(error) if is_running => self.say(index, "ERROR", error),
-            Event::KeepsFailing(error) if is_running => self.fail_work_item(index, error),
-            Event::RunsShort(shortage) if is_running => {
-                self.say(
-                    index,
-                    "ERROR",
-                    traces::shortage(shortage, &self.jobs[index].region),
-                );
-                self.say(index, "ERROR", "Workflow failed.".into());
-                self.enter(index, State::Failed);
-            }
-            Event::FinishesStage if is_running => {
-                let job = &mut self.jobs[index];
-                job.stages_done += 1;
-                let (text, is_last) = (
-                    format!("Finished operation F{}", job.stages_done),
-                    job.stages_done >= job.stages,
-                );
-                self.say(index, "BASIC", text);
-                if is_last {
-                    self.enter(index, State::Done);
-                }
-            }
+            Event::KeepsFailing(error) if is_running => self.keep_failing(index, error),
+            Event::RunsShort(shortage) if is_running => self.fail_for_shortage(index, shortage),
+            Event::AsksAgain if is_running => self.ask_again(index),
+            Event::WorkersStart if is_running => self.start_workers(index),
+            Event::CallsDependency if is_running => self.call_dependency(index),
+            Event::FinishesStage if is_running => self.finish_stage(index),
             Event::EndsPausing => {
                 let job = &mut self.jobs[index];
                 job.pause_has_failed |= job.on_pause == OnPause::Fails;
@@ -155,66 +128,36 @@ impl Simulator {
         }
     }
 
-    fn fail_work_item(&mut self, index: usize, error: String) {
-        self.say(index, "ERROR", error.clone());
+    pub(crate) fn enter(&mut self, index: usize, state: State) {
         let job = &mut self.jobs[index];
-        job.failures += 1;
-        if job.failures < 4 {
-            return self.appoint(
-                index,
-                self.settings.transition / 4,
-                Event::KeepsFailing(error),
-            );
+        let before = job.state;
+        if before == State::Paused {
+            job.time_paused += self.now - job.state_time;
         }
-        job.pauses_itself = true;
-        let next = if job.passes_limits() {
-            State::Pausing
-        } else {
-            State::Failed
-        };
-        if next == State::Failed || self.settings.summarises_pauses {
-            self.say(index, "ERROR", traces::FOURTH_FAILURE.into());
+        if let Some(since) = job.workers_since.take() {
+            job.time_run += self.now - since;
         }
-        self.enter(index, next);
-    }
-
-    fn enter(&mut self, index: usize, state: State) {
-        let job = &mut self.jobs[index];
-        let (before, stay) = (job.state, self.now - job.state_time);
-        match before {
-            State::Running => job.time_run += stay,
-            State::Paused => job.time_paused += stay,
-            _ => {}
-        }
-        (job.state, job.state_time) = (state, self.now);
+        job.state = state;
+        job.state_time = self.now;
         job.epoch += 1;
+        job.is_failing = false;
         if !matches!(state, State::Pausing | State::Cancelling | State::Draining) {
             job.requested = None;
+            // A job whose pause failed still has its machines.
+            job.holds_machines &= state == State::Running;
         }
         if state == State::Done {
             job.stages_done = job.stages;
         }
         self.sorted.remove(&job.project);
-        if (before, state) == (State::Paused, State::Running) {
-            job.failures = 0;
-            let job = &self.jobs[index];
-            let trouble = match job.on_resume.clone() {
-                _ if self.has_lost_its_files(job) => Some(Event::KeepsFailing(format!(
-                    "java.io.FileNotFoundException: gs://{}/staging/pipeline.jar",
-                    job.bucket()
-                ))),
-                OnResume::Runs => None,
-                OnResume::RunsShort(shortage) => Some(Event::RunsShort(shortage)),
-                OnResume::Hits(error) => Some(Event::KeepsFailing(error)),
-            };
-            self.say(
-                index,
-                "BASIC",
-                traces::starting_workers(&self.jobs[index].region),
-            );
-            trouble
-                .into_iter()
-                .for_each(|event| self.appoint(index, self.settings.transition, event));
+        self.record(index, Change::Entered(state));
+        match state {
+            State::Running => self.begin_running(index, before),
+            State::Pausing => self.tell_launcher(index),
+            State::Pending if self.jobs[index].launch.is_some() => {
+                self.appoint(index, TIME_PENDING, Event::Becomes(State::Running))
+            }
+            _ => {}
         }
         self.plan_ahead(index);
     }
@@ -237,14 +180,20 @@ impl Simulator {
             - self.now;
         let cancelled = Event::Becomes(State::Cancelled);
         let (after, event) = match job.state {
-            State::Pausing => (self.settings.transition, Event::EndsPausing),
+            State::Pausing => {
+                let takes = job.pausing_takes.or(self.settings.pausing_takes);
+                (
+                    takes.unwrap_or(self.settings.transition),
+                    Event::EndsPausing,
+                )
+            }
             State::Cancelling => (self.settings.transition, cancelled),
             State::Draining => (self.settings.transition, Event::Becomes(State::Drained)),
             State::Running if !job.is_streaming => (life_left, cancelled),
             State::Paused => {
                 let pause_left = job.state_time
                     + job.pause_duration().unwrap_or(TimeDelta::days(7))
-                    + EXPIRY_DELAY
+                    + self.settings.expiry_delay
                     - self.now;
                 (
                     if counts {
@@ -261,7 +210,11 @@ impl Simulator {
         self.appoint(index, after, event);
     }
 
-    fn say(&mut self, index: usize, importance: &'static str, text: String) {
+    pub(crate) fn record(&mut self, index: usize, change: Change) {
+        self.jobs[index].history.push((self.now, change));
+    }
+
+    pub(crate) fn say(&mut self, index: usize, importance: &'static str, text: String) {
         self.jobs[index].messages.push(Message {
             time: self.now,
             importance,

@@ -3,7 +3,9 @@
 use chrono::SecondsFormat;
 use serde_json::{Map, Value, json};
 
-use crate::{Job, Message, OptionPlace, Sdk, State, Time};
+use crate::{
+    Job, Message, Sdk, SendsPausable, Settings, State, Time, VcpuCount, WorkerSigns, options,
+};
 
 const STEPS: [&str; 8] = [
     "ReadOrders",
@@ -63,14 +65,24 @@ pub fn summary(job: &Job, with_pausable: bool) -> Value {
 }
 
 /// `full` adds what only `JOB_VIEW_DESCRIPTION` and `JOB_VIEW_ALL` have.
-pub fn job(job: &Job, with_pausable: bool, full: bool, now: Time) -> Value {
+pub fn job(job: &Job, settings: &Settings, full: bool, now: Time) -> Value {
+    let with_pausable = match settings.sends_pausable {
+        SendsPausable::Never => false,
+        SendsPausable::InFullViews => full,
+        SendsPausable::OnGet | SendsPausable::OnGetAndList => true,
+    };
+    let requested = match job.requested {
+        Some(state) => settings.shows_requested_state.then_some(state),
+        None if settings.clears_requested_state => None,
+        None => job.last_requested,
+    };
     let mut value = summary(job, with_pausable);
     value["labels"] = job.labels.iter().cloned().collect();
-    value["requestedState"] = job.requested.map(State::name).into();
+    value["requestedState"] = requested.map(State::name).into();
     if job.state == State::Queued {
         value["environment"] = json!({"dataset": "bigquery.googleapis.com/cloud_dataflow"});
     } else {
-        value["environment"] = environment(job, full);
+        value["environment"] = options::environment(job, full);
         value["stageStates"] = stage_states(job, now);
         if full {
             let stage = |number: u32| {
@@ -83,71 +95,13 @@ pub fn job(job: &Job, with_pausable: bool, full: bool, now: Time) -> Value {
                     .map_or(STEPS[index % STEPS.len()], String::as_str);
                 json!({"id": format!("S{number:02}"), "name": format!("F{number}"), "componentTransform": [{"userName": step}]})
             };
-            value["pipelineDescription"] =
-                json!({"executionPipelineStage": (1..=job.stages).map(stage).collect::<Value>()});
+            value["pipelineDescription"] = sparse(json!({
+                "executionPipelineStage": (1..=job.stages).map(stage).collect::<Value>(),
+                "displayData": options::display_data(job),
+            }));
         }
     }
     sparse(value)
-}
-
-fn environment(job: &Job, full: bool) -> Value {
-    let mode = if job.uses_shuffle {
-        "SERVICE_BASED"
-    } else {
-        "VM_BASED"
-    };
-    let mut environment = json!({"shuffleMode": (!job.is_streaming).then_some(mode)});
-    if full {
-        let temp = format!("{}/temp/{}", job.bucket(), job.id);
-        let mut experiments = vec![
-            if job.uses_shuffle {
-                "shuffle_mode=auto"
-            } else {
-                "shuffle_mode=appliance"
-            }
-            .to_owned(),
-        ];
-        let mut options =
-            json!({"databasePassword": "simulated-secret", "dataflowServiceOptions": null});
-        let generated = [
-            ("jobName", "job_name", job.name.clone()),
-            ("tempLocation", "temp_location", format!("gs://{temp}")),
-            (
-                "stagingLocation",
-                "staging_location",
-                format!("gs://{}/staging/{}", job.bucket(), job.id),
-            ),
-        ];
-        for (in_java, elsewhere, value) in generated {
-            options[if job.sdk == Sdk::Java {
-                in_java
-            } else {
-                elsewhere
-            }] = value.into();
-        }
-        for (name, value) in &job.parameters {
-            options[name] = value.as_str().into();
-        }
-        match job.option_place {
-            OptionPlace::ServiceOptions => {
-                environment["serviceOptions"] = job.options.clone().into()
-            }
-            OptionPlace::Experiments => experiments.extend(job.options.clone()),
-            OptionPlace::CamelCaseArray => {
-                options["dataflowServiceOptions"] = job.options.clone().into()
-            }
-            OptionPlace::SnakeCaseArray => {
-                options["dataflow_service_options"] = job.options.clone().into()
-            }
-            OptionPlace::SnakeCaseString => {
-                options["dataflow_service_options"] = job.options.join(",").into()
-            }
-        }
-        environment["experiments"] = experiments.into();
-        environment["tempStoragePrefix"] = format!("storage.googleapis.com/{temp}").into();
-        environment["sdkPipelineOptions"] = json!({"options": options});
-    }
-    sparse(environment)
 }
 
 fn stage_states(job: &Job, now: Time) -> Value {
@@ -185,32 +139,37 @@ pub fn message(job: &Job, message: &Message) -> Value {
     })
 }
 
-pub fn metrics(job: &Job, now: Time) -> Value {
-    let is_running = job.state == State::Running;
-    let vcpus = i64::from(job.vcpus);
+pub fn metrics(job: &Job, signs: WorkerSigns, now: Time) -> Value {
+    let vcpu_seconds = match job.workers_since {
+        Some(since) if job.was_resumed && !signs.vcpu_time_grows => job.vcpu_seconds(since),
+        _ => job.vcpu_seconds(now),
+    };
+    let has_machines = job.has_workers() || (job.state == State::Pausing && job.holds_machines);
+    let vcpu_count = match signs.vcpu_count {
+        VcpuCount::Current if has_machines => Some(job.vcpus),
+        VcpuCount::Current => Some(0),
+        VcpuCount::Stale => Some(job.vcpus),
+        VcpuCount::Missing => None,
+    };
     let values = [
-        ("TotalVcpuTime", json!(job.vcpu_seconds(now))),
-        ("TotalMemoryUsage", json!(job.vcpu_seconds(now) * 3840)),
-        (
-            "CurrentVcpuCount",
-            json!(if is_running || job.state == State::Pausing {
-                vcpus
-            } else {
-                0
-            }),
-        ),
+        ("TotalVcpuTime", json!(vcpu_seconds)),
+        ("TotalMemoryUsage", json!(vcpu_seconds * 3840)),
+        ("CurrentVcpuCount", json!(vcpu_count)),
         (
             "BillableShuffleDataProcessed",
             json!(f64::from(job.stages_done * job.vcpus) * 1.25),
         ),
     ];
-    let metrics = values.iter().flat_map(|(name, value)| {
-        [
-            json!({"original_name": name}),
-            json!({"original_name": name, "tentative": "true"}),
-        ]
-        .map(|context| json!({"origin": "dataflow/v1b3", "name": name, "context": context}))
-        .map(|name| json!({"name": name, "scalar": value, "updateTime": timestamp(now)}))
-    });
+    let metrics = values
+        .iter()
+        .filter(|(_, value)| !value.is_null())
+        .flat_map(|(name, value)| {
+            [
+                json!({"original_name": name}),
+                json!({"original_name": name, "tentative": "true"}),
+            ]
+            .map(|context| json!({"origin": "dataflow/v1b3", "name": name, "context": context}))
+            .map(|name| json!({"name": name, "scalar": value, "updateTime": timestamp(now)}))
+        });
     json!({"metricTime": timestamp(now), "metrics": metrics.collect::<Value>()})
 }

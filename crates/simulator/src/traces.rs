@@ -10,6 +10,31 @@ pub const FOURTH_FAILURE: &str = "Workflow failed. Causes: S03:ReadOrders/Read+E
 pub const LAUNCH_FAILED: &str =
     "Error occurred in the launcher container: Template launch failed. See console logs.";
 
+pub const WORKERS_STARTED: &str = "Workers have started successfully.";
+
+pub const NO_WORKER_ACTIVITY: &str = "Workflow failed. Causes: The Dataflow job appears to be stuck because no worker \
+    activity has been seen in the last 1h. Please check the worker logs in Stackdriver Logging.";
+
+pub const OUT_OF_MEMORY: &str =
+    "Error message from worker: java.lang.OutOfMemoryError: Java heap space";
+
+pub const LOST_CONTACT: &str = "Root cause: The worker lost contact with the service.";
+
+/// The warning of a job that stays RUNNING without workers.
+pub fn still_short(shortage: Shortage, region: &str) -> String {
+    let reason = match shortage {
+        Shortage::Stockout => {
+            " ZONE_RESOURCE_POOL_EXHAUSTED: The zone does not have enough resources available."
+        }
+        Shortage::Unexplained => "",
+        _ => " QUOTA_EXCEEDED: Quota 'CPUS' exceeded. Limit: 2400.0.",
+    };
+    format!(
+        "Autoscaling: Startup of the worker pool in zone {region}-b reached 0 workers, but the goal was 4 workers. \
+         The service will retry.{reason}"
+    )
+}
+
 pub fn starting_workers(region: &str) -> String {
     format!("Starting 4 workers in {region}...")
 }
@@ -99,6 +124,13 @@ passed through:
         tracebacks
             .join("\n\nDuring handling of the above exception, another exception occurred:\n\n")
     )
+}
+
+pub fn python_refused(host: &str) -> String {
+    let refusal = format!(
+        "psycopg2.OperationalError: connection to server at \"{host}\", port 5432 failed: Connection refused"
+    );
+    python(&[&refusal], "EnrichWithPrices")
 }
 
 pub fn python_bad_record(value: &str) -> String {
