@@ -3,6 +3,7 @@
 mod accessibility;
 mod attention;
 mod bulk;
+mod clicking;
 mod endings;
 mod faults;
 mod hosting;

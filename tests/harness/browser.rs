@@ -128,16 +128,22 @@ impl Browser {
 
     /// The value of an expression, awaited if it is a promise.
     pub async fn eval(&self, expression: &str) -> Value {
+        self.try_eval(expression)
+            .await
+            .unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    async fn try_eval(&self, expression: &str) -> Result<Value, String> {
         self.client
             .execute(&format!("return {expression}"), vec![])
             .await
-            .unwrap_or_else(|error| panic!("{expression}: {error}"))
+            .map_err(|error| format!("{expression}: {error}"))
     }
 
-    /// Waits for an expression to have this value.
+    /// Waits for an expression to have this value. Until then it may throw, as on an element that is not there yet.
     pub async fn expect(&self, expression: &str, expected: impl Into<Value>) {
         let expected = expected.into();
-        eventually(async || match self.eval(expression).await {
+        eventually(async || match self.try_eval(expression).await? {
             actual if actual == expected => Ok(()),
             actual => Err(format!("{expression} is {actual}, not {expected}")),
         })

@@ -3,6 +3,7 @@
 use fantoccini::{
     actions::{InputSource, KeyAction, KeyActions, MOUSE_BUTTON_LEFT, MouseActions, PointerAction},
     elements::{Element, ElementRef},
+    error::CmdError,
     key::Key,
 };
 use serde_json::{Value, json};
@@ -14,6 +15,27 @@ const PRELUDE: &str = "
     const scope = [...document.querySelectorAll(selector)].find(element => element.innerText.includes(text));
     const name = control => (control.getAttribute('aria-label') ?? control.labels?.[0]?.innerText ?? control.innerText).trim();
     const controls = kinds => [...(scope?.querySelectorAll(kinds) ?? [])].filter(control => control.checkVisibility());
+";
+
+/// A driver works out where a control is, and presses there some milliseconds later. If a reply has moved the
+/// control meanwhile, the click lands on something else and the driver reports success. This swallows such a click.
+const AIM: &str = "
+    const [control] = arguments;
+    window.aim = {control, menu: control.closest(':popover-open')};
+    window.checkAim ??= event => {
+        if (!window.aim) return;
+        if (!aim.control.contains(event.target)) event.preventDefault(), event.stopImmediatePropagation();
+        else if (event.type == 'click') window.aim = null;
+    };
+    for (const type of ['mousedown', 'mouseup', 'click']) addEventListener(type, checkAim, true);
+";
+
+/// A press beside a menu closes it, and no script can prevent that. A click that loads another page leaves no aim.
+const HAS_MISSED: &str = "
+    const missed = window.aim;
+    window.aim = null;
+    if (missed?.menu?.isConnected) missed.menu.togglePopover(true);
+    return Boolean(missed);
 ";
 
 #[derive(Clone)]
@@ -115,74 +137,94 @@ impl<'a> Scope<'a> {
     }
 
     pub async fn click(&self, name: &str) -> &Self {
+        self.hit(name, async |control| control.click().await).await;
+        self
+    }
+
+    pub async fn double_click(&self, name: &str) {
+        let client = &self.browser.client;
+        self.hit(name, async |control| {
+            client.perform_actions(clicks(control, 2)).await
+        })
+        .await;
+    }
+
+    pub async fn shift_click(&self, name: &str) {
+        let client = &self.browser.client;
+        self.hit(name, async |control| {
+            let shift = KeyActions::new("keys".into()).then(KeyAction::Down {
+                value: Key::Shift.into(),
+            });
+            client.perform_actions(shift).await?;
+            let clicked = client.perform_actions(clicks(control, 1)).await;
+            client.release_actions().await.and(clicked)
+        })
+        .await;
+    }
+
+    /// Repeats a gesture until a click has reached the control, and never after that.
+    async fn hit(&self, name: &str, gesture: impl AsyncFn(Element) -> Result<(), CmdError>) {
+        let client = &self.browser.client;
         eventually(async || {
-            self.find(name)
-                .await?
-                .click()
+            let control = self.find(name).await?;
+            client
+                .execute(AIM, vec![json!(control)])
+                .await
+                .map_err(|error| error.to_string())?;
+            let gestured = gesture(control).await;
+            // This fails only while the click is replacing the page.
+            let has_missed = client.execute(HAS_MISSED, vec![]).await;
+            if has_missed.is_ok_and(|has_missed| has_missed == true) {
+                return Err(format!("the click missed {name:?}: {gestured:?}"));
+            }
+            Ok(())
+        })
+        .await;
+    }
+
+    /// Replaces the text of a field.
+    pub async fn fill(&self, name: &str, text: &str) -> &Self {
+        let keys = format!("{}a{}{}{text}", Key::Control, Key::Null, Key::Backspace);
+        self.operate(name, async |field| field.send_keys(&keys).await)
+            .await
+    }
+
+    pub async fn choose(&self, name: &str, option: &str) -> &Self {
+        self.operate(name, async |list| list.select_by_label(option).await)
+            .await
+    }
+
+    /// Finds the control again if it was drawn anew before the driver got to it.
+    async fn operate(
+        &self,
+        name: &str,
+        operation: impl AsyncFn(Element) -> Result<(), CmdError>,
+    ) -> &Self {
+        eventually(async || {
+            operation(self.find(name).await?)
                 .await
                 .map_err(|error| error.to_string())
         })
         .await;
         self
     }
+}
 
-    pub async fn double_click(&self, name: &str) {
-        let clicks = self.clicks(name, 2).await;
-        self.browser.client.perform_actions(clicks).await.unwrap();
-    }
-
-    pub async fn shift_click(&self, name: &str) {
-        let (client, click) = (&self.browser.client, self.clicks(name, 1).await);
-        client
-            .perform_actions(KeyActions::new("keys".into()).then(KeyAction::Down {
-                value: Key::Shift.into(),
-            }))
-            .await
-            .unwrap();
-        client.perform_actions(click).await.unwrap();
-        client.release_actions().await.unwrap();
-    }
-
-    async fn clicks(&self, name: &str, count: usize) -> MouseActions {
-        let approach = PointerAction::MoveToElement {
-            element: self.control(name).await,
-            duration: None,
-            x: 0.0,
-            y: 0.0,
-        };
-        let click = |mouse: MouseActions, _| {
-            mouse
-                .then(PointerAction::Down {
-                    button: MOUSE_BUTTON_LEFT,
-                })
-                .then(PointerAction::Up {
-                    button: MOUSE_BUTTON_LEFT,
-                })
-        };
-        (0..count).fold(MouseActions::new("mouse".into()).then(approach), click)
-    }
-
-    /// Replaces the text of a field.
-    pub async fn fill(&self, name: &str, text: &str) -> &Self {
-        let field = self.control(name).await;
-        field
-            .send_keys(&format!(
-                "{}a{}{}{text}",
-                Key::Control,
-                Key::Null,
-                Key::Backspace
-            ))
-            .await
-            .unwrap();
-        self
-    }
-
-    pub async fn choose(&self, name: &str, option: &str) -> &Self {
-        self.control(name)
-            .await
-            .select_by_label(option)
-            .await
-            .unwrap();
-        self
-    }
+fn clicks(control: Element, count: usize) -> MouseActions {
+    let approach = PointerAction::MoveToElement {
+        element: control,
+        duration: None,
+        x: 0.0,
+        y: 0.0,
+    };
+    let click = |mouse: MouseActions, _| {
+        mouse
+            .then(PointerAction::Down {
+                button: MOUSE_BUTTON_LEFT,
+            })
+            .then(PointerAction::Up {
+                button: MOUSE_BUTTON_LEFT,
+            })
+    };
+    (0..count).fold(MouseActions::new("mouse".into()).then(approach), click)
 }
