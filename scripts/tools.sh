@@ -134,7 +134,7 @@ build() {
   elif ! have_version wasm-opt "$BINARYEN"; then
     say "building without Binaryen: the page is the same, but a larger download. \`make binaryen\` installs it."
     # The same compiler settings. Trunk runs wasm-opt only under --release.
-    flags="--cargo-profile page --minify"
+    flags="--cargo-profile page"
   fi
   # The Makefile builds the page again when this file changes.
   [ "$(cat "$tools/trunk-flags" 2>/dev/null)" = "$flags" ] || echo "$flags" >"$tools/trunk-flags"
