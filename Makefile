@@ -9,7 +9,7 @@ SUITE := cargo test --package dataflow-console-tests --features tools --test
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml | head -1)
 PREFIX ?= $(HOME)/.cargo
 
-.PHONY: demo dev build test lint conformance test-airflow test-deploy test-firefox bench screenshots package install tools
+.PHONY: demo dev build test drill lint conformance test-airflow test-deploy test-firefox bench screenshots package install tools
 .NOTPARALLEL:
 
 demo: build
@@ -42,6 +42,10 @@ test: binaryen build
 	@scripts/tools.sh browser
 	cargo test --workspace
 	$(SUITE) browser -- $(ONLY)
+
+# SECONDS is how long to play new seeds for. SEED replays one, and prints all that happens on it.
+drill:
+	DRILL_SECONDS=$(SECONDS) DRILL_SEED=$(SEED) cargo test --package dataflow-console-core --test drill -- --ignored --nocapture
 
 lint: tools
 	@scripts/tools.sh lint

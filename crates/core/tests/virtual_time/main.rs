@@ -5,7 +5,6 @@ mod actions;
 mod bulk;
 mod bulletins;
 mod causes;
-mod chaos;
 mod deadlines;
 mod events;
 mod fairness;
