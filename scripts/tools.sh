@@ -146,6 +146,7 @@ lint() {
 
 browser() {
   have chromedriver || from_debian chromium chromium-driver
+  have curl || from_debian curl
   from_npm axe-core "$AXE_CORE"
 }
 
