@@ -1,5 +1,8 @@
 //! The four limits on pausing a job.
 
+use enum_map::EnumMap;
+use serde::{Deserialize, Serialize};
+
 use super::{Job, Kind, PauseOption, State, StateGroup};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -92,24 +95,39 @@ impl Gap {
     }
 }
 
+/// The kinds of reply to a read of one job. Dataflow may put `pausable` into one and not the other.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, enum_map::Enum, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum View {
+    Plain,
+    Full,
+}
+
 /// What the console has seen before that bears on the limits.
 #[derive(Debug, Clone, Copy)]
 pub struct Remembered {
-    /// JSON omits `pausable` when it is false, so its absence means no only once it has been seen.
-    pub service_sends_pausable: bool,
+    /// JSON omits `pausable` when it is false, so its absence means no only in a view that has been seen to have it.
+    pub sends_pausable: EnumMap<View, bool>,
     pub saw_pause_fail: bool,
 }
 
 pub type Checklist = [(Limit, Verdict); 4];
 
-pub fn check(job: &Job, remembered: Remembered) -> Checklist {
-    let status = job.status().filter(|_| *job.state() == State::Running);
-    let service_verdict = status.and_then(|status| {
-        status
-            .value
-            .pausable
-            .or(remembered.service_sends_pausable.then_some(false))
+/// What the latest reply that says anything about `pausable` says, since the job began to run.
+fn service_verdict(job: &Job, remembered: Remembered) -> Option<bool> {
+    if *job.state() != State::Running {
+        return None;
+    }
+    let verdicts = job.phase_facts()?.pausable.iter().filter_map(|(view, reply)| {
+        let reply = reply.as_ref()?;
+        let by_absence = remembered.sends_pausable[view].then_some(false);
+        Some((reply.sent, reply.value.or(by_absence)?))
     });
+    verdicts.max().map(|(_, verdict)| verdict)
+}
+
+pub fn check(job: &Job, remembered: Remembered) -> Checklist {
+    let service_verdict = service_verdict(job, remembered);
     let limits = [
         Limit::Batch,
         Limit::Shuffle,

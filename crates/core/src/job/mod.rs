@@ -90,8 +90,7 @@ pub(crate) struct Dated<T> {
 pub(crate) struct Status {
     pub answered: Time,
     pub requested: Option<State>,
-    /// The service's verdict on the four limits.
-    pub pausable: Option<bool>,
+    
 }
 
 /// The errors of a job since it began to run.
@@ -105,6 +104,9 @@ pub(crate) struct RecentErrors {
 #[derive(Debug, Default)]
 pub(crate) struct PhaseFacts {
     pub status: Option<Dated<Status>>,
+    /// The service's verdict on the four limits, as the latest reply in each view had it.
+    pub pausable: enum_map::EnumMap<limits::View, Option<Dated<Option<bool>>>>,
+    pub has_read_details: bool,
     pub diagnosis: Option<Dated<Diagnosis>>,
     /// The cause that was read while the job was pausing, which stands in until the messages are read again.
     pub cause_while_pausing: Option<Diagnosis>,

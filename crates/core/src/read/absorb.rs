@@ -12,7 +12,7 @@ use super::{
 use crate::{
     api::{Fault, Problem, wire},
     cause::{self, Message, Reading},
-    job::{Dated, Family, JobKey, ProjectId, RecentErrors, State, Status, Summary},
+    job::{Dated, Family, JobKey, ProjectId, RecentErrors, State, Status, Summary, limits::View},
     time::{Clock, Time},
 };
 
@@ -72,14 +72,15 @@ impl Reader {
     ) -> Result<(), Problem> {
         let (store, sent) = (&mut self.store, stamp.sent);
         match part {
-            Part::Status => drop(store.absorb_job(key, body, stamp, clock.now())?),
+            Part::Status => drop(store.absorb_job(key, View::Plain, body, stamp, clock.now())?),
             Part::Details => {
-                let (reply, _) = store.absorb_job(key, body, stamp, clock.now())?;
-                let is_full_view = !self.refuses_full_view.remove(key);
-                store.absorb_details(key, reply, is_full_view, sent);
+                let view = if self.refuses_full_view.contains(key) { View::Plain } else { View::Full };
+                let (reply, _) = store.absorb_job(key, view, body, stamp, clock.now())?;
+                self.refuses_full_view.remove(key);
+                store.absorb_details(key, reply, view, sent);
             }
             Part::Stages => {
-                let (reply, is_current) = store.absorb_job(key, body, stamp, clock.now())?;
+                let (reply, is_current) = store.absorb_job(key, View::Plain, body, stamp, clock.now())?;
                 if let Some(job) = store.jobs.find_mut(key).filter(|_| is_current) {
                     job.facts_mut().of_phase.stages = Some(Dated {
                         value: reply.stages(),
@@ -300,9 +301,7 @@ impl Store {
     }
 
     /// Also tells whether the reply is of the job's present phase. A later read may have overtaken it.
-    fn absorb_job(
-        &mut self,
-        key: &JobKey,
+    fn absorb_job(&mut self, key: &JobKey, view: View,
         body: &str,
         stamp: Stamp,
         now: Time,
@@ -336,39 +335,26 @@ impl Store {
         {
             open.phase_seen = stamp.sent;
         }
-        let mut has_changed = reply.pausable.is_some() && self.notes.saw_pausable_field();
-        let facts = &mut job.facts_mut().of_phase;
-        if is_current
-            && facts
-                .status
-                .as_ref()
-                .is_none_or(|status| status.sent <= stamp.sent)
-        {
-            let status = Status {
-                answered: now,
-                requested: reply.requested(),
-                pausable: reply.pausable,
-            };
-            has_changed |= facts.status.as_ref().is_none_or(|known| {
-                (&known.value.requested, known.value.pausable)
-                    != (&status.requested, status.pausable)
-            });
-            facts.status = Some(Dated {
-                value: status,
-                sent: stamp.sent,
-            });
+        if reply.pausable.is_some() {
+            self.notes.saw_pausable_in(view);
         }
-        if has_changed {
-            self.jobs.touch();
+        if is_current {
+            let facts = &mut job.facts_mut().of_phase;
+            let sent = stamp.sent;
+            facts.pausable[view] = Some(Dated { value: reply.pausable, sent });
+            if facts.status.as_ref().is_none_or(|status| status.sent <= sent) {
+                let value = Status { answered: now, requested: reply.requested() };
+                facts.status = Some(Dated { value, sent });
+            }
         }
         Ok((reply, is_current))
     }
 
-    fn absorb_details(&mut self, key: &JobKey, reply: wire::Job, is_full_view: bool, sent: Time) {
+    fn absorb_details(&mut self, key: &JobKey, reply: wire::Job, view: View, sent: Time) {
         let Some(job) = self.jobs.edit(key) else {
             return;
         };
-        let details = reply.into_details(is_full_view && *job.state() != State::Queued);
+        let details = reply.into_details(view == View::Full && *job.state() != State::Queued);
         for directory in &details.directories {
             self.buckets
                 .entry(directory.bucket.clone())
@@ -376,6 +362,7 @@ impl Store {
                 .jobs
                 .insert(key.clone());
         }
+        job.facts_mut().of_phase.has_read_details = true;
         job.facts_mut().details = Some(Dated {
             value: details,
             sent,

@@ -3,15 +3,18 @@
 use std::collections::HashMap;
 
 use chrono::{TimeDelta, serde::ts_microseconds_option};
+use enum_map::EnumMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    job::{JobKey, Phase, State, limits::Remembered},
+    job::{JobKey, Phase, State, limits::{Remembered, View}},
     record::{self, Write},
     time::Time,
 };
 
-const SERVICE_SENDS_PAUSABLE: &str = "service-sends-pausable";
+const VIEWS_WITH_PAUSABLE: &str = "views-with-pausable";
+/// Up to 0.2.0 the record did not say in which view the field had come.
+const SOME_VIEW_HAS_PAUSABLE: &str = "service-sends-pausable";
 /// Longer than a batch job can live.
 const KEEP: TimeDelta = TimeDelta::days(11);
 /// In a longer gap between two reads, a job could have paused and been resumed by someone else.
@@ -34,7 +37,7 @@ pub struct Note {
 #[derive(Debug, Default)]
 pub struct Notes {
     by_job: HashMap<JobKey, Note>,
-    service_sends_pausable: bool,
+    sends_pausable: EnumMap<View, bool>,
     writes: Vec<Write>,
 }
 
@@ -45,7 +48,7 @@ impl Notes {
 
     pub fn remembered(&self, job: &JobKey) -> Remembered {
         Remembered {
-            service_sends_pausable: self.service_sends_pausable,
+            sends_pausable: self.sends_pausable,
             saw_pause_fail: self.get(job).is_some_and(|note| note.pause_failed),
         }
     }
@@ -60,12 +63,13 @@ impl Notes {
         }
     }
 
-    /// Tells whether that is news.
-    pub fn saw_pausable_field(&mut self) -> bool {
-        let is_news = !std::mem::replace(&mut self.service_sends_pausable, true);
-        self.writes
-            .extend(is_news.then(|| Write::store(SERVICE_SENDS_PAUSABLE, &true)));
-        is_news
+pub fn saw_pausable_in(&mut self, view: View) {
+        if !self.sends_pausable[view] {
+            self.sends_pausable[view] = true;
+            let views = self.sends_pausable.iter().filter(|(_, has_it)| **has_it);
+            let views: Vec<View> = views.map(|(view, _)| view).collect();
+            self.writes.push(Write::store(VIEWS_WITH_PAUSABLE, &views));
+        }
     }
 
     /// `before` is the phase that the job was in, and when it was last seen so.
@@ -124,8 +128,15 @@ impl Notes {
     }
 
     pub fn restore(&mut self, key: &str, record: &str) {
-        self.service_sends_pausable |=
-            key == SERVICE_SENDS_PAUSABLE && record::open(record) == Some(true);
+        let views = match key {
+            VIEWS_WITH_PAUSABLE => record::open(record).unwrap_or_default(),
+            // If any view has the field, the full one does.
+            SOME_VIEW_HAS_PAUSABLE if record::open(record) == Some(true) => vec![View::Full],
+            _ => Vec::new(),
+        };
+        for view in views {
+            self.sends_pausable[view] = true;
+        }
         let job = key.strip_prefix("job:").and_then(|job| job.parse().ok());
         self.by_job
             .extend(job.and_then(|job| Some((job, record::open(record)?))));

@@ -6,7 +6,7 @@ use super::{
     Coverage, Need, Pace, Part, Read, Reader, Store, Wish, lanes::Lane, project::Project, wish::Age,
 };
 use crate::{
-    job::{Job, Kind, State, StateGroup},
+    job::{Job, Kind, State, StateGroup, limits::View},
     time::{Clock, Time},
 };
 
@@ -215,7 +215,7 @@ impl<'a> Survey<'a> {
                 wishes.extend(store.relaunch_wishes(job));
             }
             if store.coverage == Coverage::AllJobs {
-                wishes.extend(basics(job));
+                wishes.extend(basics(job, store));
             }
             if job.requested().is_some() && self.reader.pace != Pace::Once {
                 wishes.push(Wish::new(Part::Status, &job.key).every(REQUESTED_STATE_EVERY));
@@ -268,7 +268,7 @@ impl<'a> Survey<'a> {
         let mut wishes: Vec<Wish> = self
             .rows()
             .filter(|job| job.state().is_live())
-            .filter_map(basics)
+            .filter_map(|job| basics(job, self.store))
             .collect();
         for job in self.rows() {
             match job.state() {
@@ -358,10 +358,18 @@ impl<'a> Survey<'a> {
 }
 
 /// What a live job's buttons depend on.
-fn basics(job: &Job) -> Option<Wish> {
-    match job.details() {
-        None => Some(Wish::new(Part::Details, &job.key)),
-        Some(_) => (job.status().is_none() && *job.state() == State::Running)
-            .then(|| Wish::new(Part::Status, &job.key)),
+fn basics(job: &Job, store: &Store) -> Option<Wish> {
+    let wish = |part| Wish::new(part, &job.key);
+    if job.details().is_none() {
+        return Some(wish(Part::Details));
     }
+    if *job.state() != State::Running {
+        return None;
+    }
+    // `pausable` holds for one stay in the state, and only the full view is sure to have it.
+    let has_verdict = job.phase_facts().is_some_and(|facts| facts.has_read_details);
+    if !has_verdict && !store.notes.remembered(&job.key).sends_pausable[View::Plain] {
+        return Some(wish(Part::Details).since(job.confirmed_at));
+    }
+    job.status().is_none().then(|| wish(Part::Status))
 }
