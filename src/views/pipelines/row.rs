@@ -39,10 +39,10 @@ pub fn PipelineRow(family: Family) -> impl IntoView {
     });
     let name = text::clip(&name, 200);
     let flag_name = format!("Launch flag for {name}");
+    let is_long = name.len() > 36;
 
     Some(view! {
-        <td class="job" class:long=name.len()>
-            36>
+        <td class="job" class:long=is_long>
             <div>
                 <a class="name" href=href>
                     {name.clone()}
@@ -86,6 +86,7 @@ fn Figures(pipeline: Pipeline) -> impl IntoView {
         count => format!("{count} ran out of machines"),
     };
     let warnings = pipeline.warnings.join(". ");
+    let could_have_paused = loss.pausable_vcpu_hours > 0.0;
 
     view! {
         <td class="chart">
@@ -106,8 +107,7 @@ fn Figures(pipeline: Pipeline) -> impl IntoView {
             <span class="narrow-only">" failed"</span>
         </td>
         <td class="lost">
-            <p class:quiet=loss.failures == 0 class:strong=loss.pausable_vcpu_hours>
-                0.0>
+            <p class:quiet=loss.failures == 0 class:strong=could_have_paused>
                 {lost}
                 <span class="narrow-only">" vCPU h lost"</span>
             </p>
