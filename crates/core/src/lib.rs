@@ -1,31 +1,38 @@
-//! Every rule of the console. Replies, intents and the time go into a [`Console`]; requests, events and the
-//! next time to wake come out. Nothing here does I/O or reads a clock.
+//! Every rule of the console. Replies, intents, records and the time go into a [`Console`]; requests, records,
+//! reports and the next time to wake come out. Nothing here does I/O or reads a clock.
 //!
-//! The modules stand in floors, and each uses only those below it:
+//! The modules stand in floors, and each uses only those below it. Below [`console`], only plain data is public.
 //!
 //! | Floor | Holds |
 //! |---|---|
-//! | [`bulletin`] | What a watcher tells a team |
+//! | [`wording`] | Every sentence, from reports |
 //! | [`console`] | The front that drivers talk to |
-//! | [`run`], [`list`], [`pipelines`] | Plans and runs; search and order; jobs gathered by pipeline |
-//! | [`read`] | What is wanted, what is in flight, and the store that it fills |
-//! | [`api`] | Requests, replies and problems |
+//! | [`alerts`] | What has been told, and what is to be |
+//! | [`run`], [`list`], [`pipelines`] | Plans and runs; the list's rows; jobs gathered by pipeline |
+//! | [`read`], [`search`] | What is wanted, what is in flight, and the store that it fills; the search grammar |
+//! | [`api`] | Requests and replies |
 //! | [`job`], [`cause`] | What is known about a job; reading an error |
-//! | [`record`], [`text`], [`time`] | Stored records, wording and the clock |
+//! | [`known`], [`mistake`], [`record`], [`text`], [`time`] | Not knowing, bad input, stored records and the clock |
 
+pub mod alerts;
 pub mod api;
-pub mod bulletin;
 pub mod cause;
 pub mod console;
 pub mod job;
+pub mod known;
 pub mod list;
+pub mod mistake;
 pub mod pipelines;
 pub mod read;
 pub mod record;
 pub mod run;
+pub mod search;
 pub mod text;
 pub mod time;
+pub mod wording;
 
-pub use console::Console;
+pub use console::{Console, JobReport};
 pub use job::{Action, Job, JobKey, ProjectId, State};
+pub use known::Known;
+pub use mistake::Mistake;
 pub use time::Time;

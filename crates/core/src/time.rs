@@ -1,7 +1,5 @@
 //! Instants, and the clock that the console keeps.
 
-use std::cell::Cell;
-
 use chrono::{DateTime, TimeDelta, Utc};
 
 pub type Time = DateTime<Utc>;
@@ -34,15 +32,12 @@ pub fn parse_typed_duration(text: &str) -> Option<TimeDelta> {
 }
 
 /// The driver's time, made to never run backwards, and its distance from the service's.
-///
-/// Every rule that waits asks [`Self::has_reached`], so the clock knows when the first of them is due.
-#[derive(Debug, Clone)]
-pub struct Clock {
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Clock {
     now: Time,
     set_back: TimeDelta,
     skew: TimeDelta,
     awake_since: Time,
-    alarm: Cell<Time>,
 }
 
 impl Clock {
@@ -52,7 +47,6 @@ impl Clock {
             set_back: TimeDelta::zero(),
             skew: TimeDelta::zero(),
             awake_since: now,
-            alarm: Cell::new(now),
         }
     }
 
@@ -64,44 +58,27 @@ impl Clock {
         }
     }
 
-    /// If not, the alarm is set no later than `time`.
-    pub(crate) fn has_reached(&self, time: Time) -> bool {
-        if time > self.now {
-            self.alarm.set(self.alarm.get().min(time));
-        }
-        time <= self.now
-    }
-
-    pub(crate) fn service_has_reached(&self, service_time: Time) -> bool {
-        self.has_reached(service_time - self.skew)
-    }
-
-    pub(crate) fn reset_alarm(&self) {
-        self.alarm.set(self.now + LONGEST_REST);
-    }
-
-    /// In the driver's own time.
-    pub(crate) fn alarm(&self) -> Time {
-        self.alarm.get() - self.set_back
-    }
-
     /// Since when the console has been running, with no sleep between.
     pub(crate) fn awake_since(&self) -> Time {
         self.awake_since
     }
 
     /// For scheduling, and for the age of what was read.
-    pub fn now(&self) -> Time {
+    pub(crate) fn now(&self) -> Time {
         self.now
     }
 
     /// For comparing with the service's timestamps.
-    pub fn service_now(&self) -> Time {
+    pub(crate) fn service_now(&self) -> Time {
         self.to_service(self.now)
     }
 
-    pub fn to_service(&self, local: Time) -> Time {
+    pub(crate) fn to_service(self, local: Time) -> Time {
         local + self.skew
+    }
+
+    pub(crate) fn to_local(self, service: Time) -> Time {
+        service - self.skew
     }
 
     /// Learns from the `Date` header of a reply to a request that was sent at `sent`.
@@ -115,6 +92,47 @@ impl Clock {
         if (skew - self.skew).abs() > round_trip + TimeDelta::seconds(2) {
             self.skew = skew;
         }
+    }
+}
+
+/// The clock during one poll. Every rule that waits asks it, so it learns when the first of them is due.
+#[derive(Debug)]
+pub(crate) struct Timer {
+    clock: Clock,
+    wake_at: Time,
+}
+
+impl Timer {
+    pub(crate) fn new(clock: Clock) -> Self {
+        Self {
+            clock,
+            wake_at: clock.now + LONGEST_REST,
+        }
+    }
+
+    /// Whether the time has come. If not, the next poll is no later.
+    pub(crate) fn wait_until(&mut self, time: Time) -> bool {
+        if time > self.clock.now {
+            self.wake_at = self.wake_at.min(time);
+        }
+        time <= self.clock.now
+    }
+
+    pub(crate) fn wait_until_service(&mut self, service_time: Time) -> bool {
+        self.wait_until(self.clock.to_local(service_time))
+    }
+
+    /// In the driver's own time.
+    pub(crate) fn wake_at(&self) -> Time {
+        self.wake_at - self.clock.set_back
+    }
+}
+
+impl std::ops::Deref for Timer {
+    type Target = Clock;
+
+    fn deref(&self) -> &Clock {
+        &self.clock
     }
 }
 
@@ -139,10 +157,10 @@ mod tests {
         clock.advance(start - TimeDelta::hours(1));
         clock.advance(start - TimeDelta::minutes(59));
         assert_eq!(clock.now(), start + TimeDelta::minutes(1));
-        clock.reset_alarm();
-        assert!(!clock.has_reached(clock.now() + TimeDelta::seconds(5)));
+        let mut timer = Timer::new(clock);
+        assert!(!timer.wait_until(clock.now() + TimeDelta::seconds(5)));
         assert_eq!(
-            clock.alarm(),
+            timer.wake_at(),
             start - TimeDelta::minutes(59) + TimeDelta::seconds(5)
         );
     }

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Fault, Reply};
-use crate::{job::ProjectId, text::clip};
+use super::Reply;
+use crate::{job::ProjectId, known::Problem, mistake::Mistake, text::clip};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -20,7 +20,27 @@ pub struct Config {
     pub user: Option<String>,
     /// Any mistake turns read-only on: the file may have been meant to.
     #[serde(skip)]
-    pub mistakes: Vec<String>,
+    pub mistakes: Vec<ConfigMistake>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum ConfigMistake {
+    Unread(Problem),
+    Utf16,
+    Empty,
+    Comment {
+        line: usize,
+    },
+    Quotes {
+        line: usize,
+    },
+    /// With the parser's own words.
+    Syntax(String),
+    UnknownKey(String),
+    NotAFlag(String),
+    NotText(String),
+    NotAList,
+    Projects(Mistake),
 }
 
 /// An object's entries in order, with repeats kept.
@@ -30,26 +50,21 @@ struct Entries(#[serde(with = "tuple_vec_map")] Vec<(String, Value)>);
 impl Config {
     /// The file is optional, but one that exists and can't be read counts as a mistake.
     pub fn from_reply(reply: Reply) -> Self {
-        let mistakes = match reply {
+        match reply {
             Reply::Http {
                 status: 200, body, ..
-            } => return Self::parse(&body),
-            Reply::Http { status: 404, .. } => return Self::default(),
-            other => match other.into_body().err() {
-                // The file is not to blame, and the lists will meet the same refusal.
-                Some(problem) if matches!(problem.fault, Fault::Proxy | Fault::SignInExpired) => {
-                    problem.cause()
-                }
-                problem => format!(
-                    "config.json could not be read. {}",
-                    problem.map(|problem| problem.cause()).unwrap_or_default()
-                ),
+            } => Self::parse(&body),
+            Reply::Http { status: 404, .. } => Self::default(),
+            other => Self {
+                read_only: true,
+                mistakes: other
+                    .into_body()
+                    .err()
+                    .map(ConfigMistake::Unread)
+                    .into_iter()
+                    .collect(),
+                ..Self::default()
             },
-        };
-        Self {
-            read_only: true,
-            mistakes: vec![mistakes],
-            ..Self::default()
         }
     }
 
@@ -58,72 +73,56 @@ impl Config {
         match serde_json::from_str::<Entries>(text) {
             Ok(Entries(entries)) => {
                 for (key, value) in entries {
-                    if let Err(cause) = config.set(&key, value) {
-                        config
-                            .mistakes
-                            .push(format!("config.json: “{}”: {cause}", clip(&key, 40)));
+                    if let Err(mistake) = config.set(&key, value) {
+                        config.mistakes.push(mistake);
                     }
                 }
             }
-            Err(error) => config
-                .mistakes
-                .push(format!("config.json: {}", explain_syntax(text, &error))),
+            Err(error) => config.mistakes.push(syntax_mistake(text, &error)),
         }
         config.read_only |= !config.mistakes.is_empty();
         config
     }
 
-    fn set(&mut self, key: &str, value: Value) -> Result<(), String> {
-        let flag = || {
-            value
-                .as_bool()
-                .ok_or("Expected true or false, without quotes.")
-        };
+    fn set(&mut self, key: &str, value: Value) -> Result<(), ConfigMistake> {
+        let flag = || value.as_bool().ok_or(ConfigMistake::NotAFlag(key.into()));
         let text = || match &value {
             Value::Null => Ok(None),
-            Value::String(text) => Ok(Some(clip(text.trim(), 200)).filter(|text| !text.is_empty())),
-            _ => Err("Expected text in quotes."),
+            Value::String(text) if text.trim().is_empty() => Ok(None),
+            Value::String(text) => Ok(Some(clip(text.trim(), 200))),
+            _ => Err(ConfigMistake::NotText(key.into())),
         };
         match key {
             "projects" => {
                 let ids = value
                     .as_array()
                     .and_then(|ids| ids.iter().map(Value::as_str).collect::<Option<Vec<_>>>());
-                let ids = ids.ok_or(r#"Expected a list of ids, like ["my-project"]."#)?;
-                self.projects = ProjectId::parse_list(&ids.join(","))?;
+                let ids = ids.ok_or(ConfigMistake::NotAList)?;
+                self.projects =
+                    ProjectId::parse_list(&ids.join(",")).map_err(ConfigMistake::Projects)?;
             }
             "banner" => self.banner = text()?,
             // A second `readOnly` can't undo the first.
             "readOnly" => self.read_only |= flag()?,
             "readSocket" => self.read_socket = flag()?,
             "user" => self.user = text()?,
-            _ => return Err("Unknown key. The keys are projects, banner and readOnly.".into()),
+            _ => return Err(ConfigMistake::UnknownKey(clip(key, 40))),
         }
         Ok(())
     }
 }
 
-fn explain_syntax(text: &str, error: &serde_json::Error) -> String {
-    let line = text
-        .lines()
-        .nth(error.line().saturating_sub(1))
-        .unwrap_or_default();
-    let rest = line
+fn syntax_mistake(text: &str, error: &serde_json::Error) -> ConfigMistake {
+    let line = error.line();
+    let words = text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
+    let rest = words
         .get(error.column().saturating_sub(1)..)
         .unwrap_or_default();
     match rest.chars().next() {
-        _ if text.contains('\0') => "It is saved as UTF-16. Save it as UTF-8.".into(),
-        _ if text.trim().is_empty() => "It is empty. Write {} in it, or delete it.".into(),
-        Some('/' | '#') => format!(
-            "Line {} has a comment, which JSON does not allow.",
-            error.line()
-        ),
-        Some('\'' | '“' | '”' | '‘') => {
-            format!("Line {} needs straight double quotes.", error.line())
-        }
-        _ => format!(
-            "It is not a JSON object: {}.",
-            clip(&error.to_string(), 200)
-        ),
+        _ if text.contains('\0') => ConfigMistake::Utf16,
+        _ if text.trim().is_empty() => ConfigMistake::Empty,
+        Some('/' | '#') => ConfigMistake::Comment { line },
+        Some('\'' | '“' | '”' | '‘') => ConfigMistake::Quotes { line },
+        _ => ConfigMistake::Syntax(clip(&error.to_string(), 200)),
     }
 }

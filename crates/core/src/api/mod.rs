@@ -8,8 +8,8 @@ pub(crate) mod wire;
 
 use std::time::Duration;
 
-pub use config::Config;
-pub use problem::{Fault, PROXY_STATUS, Problem};
+pub use config::{Config, ConfigMistake};
+pub use problem::PROXY_STATUS;
 pub use request::{Call, Method, PARAMETERS, Request, RequestId, Service, Update, paths};
 use serde::{Deserialize, Serialize};
 pub use wire::buckets_of_job;

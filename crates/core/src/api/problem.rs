@@ -1,47 +1,21 @@
-//! What went wrong with a call, and what to do about it.
+//! Telling from a reply what went wrong with its call.
 
 use chrono::TimeDelta;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{MAX_REPLY_BYTES, REPLY_TIMEOUT, Reply, wire};
-use crate::{job::ProjectId, text::clip};
+use super::{MAX_REPLY_BYTES, Reply, wire};
+use crate::{
+    job::ProjectId,
+    known::{Fault, Problem},
+    text::clip,
+};
 
 /// The `status` of an error that a proxy made itself, whose message says what to do.
 pub const PROXY_STATUS: &str = "CONSOLE_PROXY";
 const MAX_RETRY_AFTER: i64 = 600;
 /// A longer reply with status 200 is not looked at for being an error in disguise.
 const MAX_ERROR_BYTES: usize = 64 << 10;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Fault {
-    SignInExpired,
-    Proxy,
-    NoProxy,
-    Permission,
-    ApiDisabled,
-    QuotaProjectDenied,
-    ScopeDeclined,
-    NotFound,
-    Quota,
-    Rejected,
-    Unavailable,
-    Unreachable,
-    TimedOut,
-    Unreadable,
-    TooLarge,
-    EndlessPages,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Problem {
-    pub fault: Fault,
-    /// The service's own words, if it had any.
-    pub message: String,
-    /// The project that the call was charged to, if the error names it.
-    quota_project: Option<ProjectId>,
-    pub(crate) retry_after: Option<TimeDelta>,
-}
 
 #[derive(Deserialize)]
 struct ErrorBody<'a> {
@@ -119,17 +93,6 @@ impl Status {
     }
 }
 
-impl From<Fault> for Problem {
-    fn from(fault: Fault) -> Self {
-        Self {
-            fault,
-            message: String::new(),
-            quota_project: None,
-            retry_after: None,
-        }
-    }
-}
-
 impl Reply {
     /// The body of a successful reply.
     pub fn into_body(self) -> Result<String, Problem> {
@@ -176,139 +139,12 @@ impl Reply {
         Err(Problem {
             fault,
             message: words.map_or_else(|| format!("HTTP {status}"), |words| clip(words, 600)),
-            quota_project: error.as_ref().and_then(Status::quota_project),
+            quota_project: error
+                .as_ref()
+                .and_then(Status::quota_project)
+                .map(|id| id.to_string()),
             retry_after: seconds
                 .map(|seconds| TimeDelta::seconds(seconds.clamp(0, MAX_RETRY_AFTER))),
         })
-    }
-}
-
-impl Problem {
-    /// Whether an update may have been applied all the same.
-    pub(crate) fn leaves_doubt(&self) -> bool {
-        matches!(
-            self.fault,
-            Fault::Unavailable | Fault::Unreachable | Fault::TimedOut | Fault::TooLarge
-        )
-    }
-
-    /// Whether asking again soon may get an answer.
-    pub fn is_passing(&self) -> bool {
-        matches!(
-            self.fault,
-            Fault::Unavailable
-                | Fault::Unreachable
-                | Fault::TimedOut
-                | Fault::Unreadable
-                | Fault::Quota
-        )
-    }
-
-    /// Whether every other call would be refused alike.
-    pub(crate) fn is_about_caller(&self) -> bool {
-        matches!(
-            self.fault,
-            Fault::SignInExpired
-                | Fault::Proxy
-                | Fault::ScopeDeclined
-                | Fault::QuotaProjectDenied
-                | Fault::Quota
-        )
-    }
-
-    pub fn cause(&self) -> String {
-        let quota_project = self
-            .quota_project
-            .as_ref()
-            .map_or("of your credentials", ProjectId::as_str);
-        let cause = match self.fault {
-            Fault::Proxy => return self.message.clone(),
-            Fault::SignInExpired => return "Your sign-in has expired.".into(),
-            Fault::ApiDisabled => {
-                return format!(
-                    "The Dataflow API is disabled in the quota project {quota_project}."
-                );
-            }
-            Fault::QuotaProjectDenied => {
-                return format!("You may not use the quota project {quota_project}.");
-            }
-            Fault::ScopeDeclined => {
-                return "Your sign-in did not grant access to Google Cloud.".into();
-            }
-            Fault::NoProxy => "Nothing at this address forwards the call to Google",
-            Fault::Permission => "Permission denied",
-            Fault::NotFound => "Not found",
-            Fault::Quota => "The API quota is used up",
-            Fault::Rejected => "Dataflow refused the request",
-            Fault::Unavailable => "Dataflow is unavailable",
-            Fault::Unreachable => "The network or the console's server can't be reached",
-            Fault::TimedOut => &format!("No reply came in {} seconds", REPLY_TIMEOUT.as_secs()),
-            Fault::Unreadable => "The reply was cut off or unreadable",
-            Fault::TooLarge => &format!(
-                "The reply is over the limit of {} MB",
-                MAX_REPLY_BYTES >> 20
-            ),
-            Fault::EndlessPages => "Dataflow's pages never end, so this may be incomplete",
-        };
-        match self.message.trim_end_matches('.') {
-            "" => format!("{cause}."),
-            message => format!("{cause}: {message}."),
-        }
-    }
-
-    /// The cause of a failed read, and what the user can do about it.
-    pub fn explain(&self, project: &ProjectId) -> String {
-        let quota_project = self
-            .quota_project
-            .as_ref()
-            .map_or("QUOTA_PROJECT", ProjectId::as_str);
-        let advice = match self.fault {
-            Fault::SignInExpired => "Sign in again to go on.",
-            Fault::NoProxy => "Serve this page behind its proxy, or with dataflow-console serve.",
-            Fault::Permission => &format!(
-                "Check the spelling of {project}, and that you have roles/dataflow.viewer on it."
-            ),
-            Fault::ApiDisabled => &format!(
-                "Choose a project that has it with --quota-project, or enable it with: \
-                 gcloud services enable dataflow.googleapis.com --project={quota_project}"
-            ),
-            Fault::QuotaProjectDenied => {
-                "Choose another with --quota-project, or ask for roles/serviceusage.serviceUsageConsumer on it."
-            }
-            Fault::ScopeDeclined => {
-                "Sign in again, and allow the cloud-platform scope when Google asks."
-            }
-            Fault::NotFound | Fault::Rejected => &format!("Check the spelling of {project}."),
-            Fault::Unreachable => "Check the connection.",
-            _ => return self.cause(),
-        };
-        format!("{} {advice}", self.cause())
-    }
-
-    /// Like [`Self::explain`], for a read of one job.
-    pub fn explain_for_job(&self, project: &ProjectId) -> String {
-        match self.fault {
-            Fault::NotFound => {
-                format!(
-                    "{} Check the spelling and the region. Ended jobs are removed after 30 days.",
-                    self.cause()
-                )
-            }
-            _ => self.explain(project),
-        }
-    }
-
-    /// The cause and the next step of a refused update.
-    pub(crate) fn explain_refusal(&self, project: &ProjectId) -> String {
-        match self.fault {
-            Fault::Permission => {
-                format!(
-                    "{} Changing a job needs roles/dataflow.developer on {project}.",
-                    self.cause()
-                )
-            }
-            Fault::NotFound | Fault::Rejected => self.cause(),
-            _ => self.explain(project),
-        }
     }
 }

@@ -2,6 +2,7 @@
 
 use chrono::SecondsFormat;
 use serde::{Deserialize, Serialize};
+use strum::IntoEnumIterator;
 
 use crate::{
     cause::Importance,
@@ -74,15 +75,13 @@ pub struct Update {
 impl Update {
     pub fn body(action: Action) -> String {
         serde_json::to_string(&Self {
-            requested_state: action.requested_state().api_name().into(),
+            requested_state: action.requested_state().api_name(),
         })
         .unwrap_or_default()
     }
 
     pub fn action(&self) -> Option<Action> {
-        Action::ALL
-            .into_iter()
-            .find(|action| action.requested_state().api_name() == self.requested_state)
+        Action::iter().find(|action| action.requested_state().api_name() == self.requested_state)
     }
 }
 
@@ -165,8 +164,11 @@ impl Call {
     }
 
     pub(crate) fn details(job: &JobKey, full_view: bool) -> Self {
-        Self::job(job, &format!(",labels,{ENVIRONMENT}"))
-            .with("view", full_view.then_some("JOB_VIEW_ALL"))
+        Self::job(
+            job,
+            &format!(",labels,{ENVIRONMENT},pipelineDescription/displayData"),
+        )
+        .with("view", full_view.then_some("JOB_VIEW_ALL"))
     }
 
     pub(crate) fn stage_steps(job: &JobKey) -> Self {

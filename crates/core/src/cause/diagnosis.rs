@@ -5,7 +5,7 @@ use std::sync::Arc;
 use chrono::TimeDelta;
 
 use super::Cause;
-use crate::{text, time::Time};
+use crate::time::Time;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Diagnosis {
@@ -55,45 +55,12 @@ pub enum Repeat {
     NoEarlierCause,
 }
 
-impl Repeat {
-    pub fn describe(&self) -> String {
-        match self {
-            Self::SameCause => "Paused again after a resume, with the same cause".into(),
-            Self::OtherCause(earlier) => {
-                format!("Paused again after a resume. The earlier cause was {earlier}")
-            }
-            Self::NoEarlierCause => "Paused again after a resume".into(),
-        }
-    }
-}
-
 impl Diagnosis {
     /// The errors behind the pause or the failure, if the messages show any.
     pub fn failure(&self) -> Option<&Failure> {
         match &self.finding {
             Finding::Caused(failure) => Some(failure),
             Finding::LastError(..) | Finding::NoError => None,
-        }
-    }
-
-    pub fn headline(&self) -> String {
-        match &self.finding {
-            Finding::Caused(failure) => failure.cause.headline.clone(),
-            Finding::LastError(failure, before) => {
-                format!(
-                    "Last error {} earlier: {}",
-                    text::rough_duration(*before),
-                    failure.cause.headline
-                )
-            }
-            Finding::NoError if self.unreadable > 0 => {
-                format!(
-                    "No error seen, but {} could not be read",
-                    text::count(self.unreadable, "message")
-                )
-            }
-            Finding::NoError if self.is_provisional => "No error in its messages so far".into(),
-            Finding::NoError => "No error in its messages".into(),
         }
     }
 }

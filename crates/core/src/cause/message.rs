@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Reading, read, scan::first_line};
 use crate::{text::clip, time::Time};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumIter)]
 pub enum Importance {
     Debug,
     Detailed,
@@ -15,14 +15,6 @@ pub enum Importance {
 }
 
 impl Importance {
-    pub const ALL: [Self; 5] = [
-        Self::Debug,
-        Self::Detailed,
-        Self::Basic,
-        Self::Warning,
-        Self::Error,
-    ];
-
     pub fn api_name(self) -> &'static str {
         match self {
             Self::Debug => "JOB_MESSAGE_DEBUG",
@@ -30,16 +22,6 @@ impl Importance {
             Self::Basic => "JOB_MESSAGE_BASIC",
             Self::Warning => "JOB_MESSAGE_WARNING",
             Self::Error => "JOB_MESSAGE_ERROR",
-        }
-    }
-
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Debug => "Debug",
-            Self::Detailed => "Detail",
-            Self::Basic => "Info",
-            Self::Warning => "Warning",
-            Self::Error => "Error",
         }
     }
 }

@@ -35,7 +35,8 @@ pub struct Cause {
 }
 
 /// The job got no machines, which fails it instead of pausing it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Shortage {
     Stockout,
     Quota,
@@ -43,22 +44,14 @@ pub enum Shortage {
 }
 
 impl Shortage {
-    fn find(text: &str) -> Option<Self> {
+    pub(crate) fn find(text: &str) -> Option<Self> {
         let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
         if has(&["RESOURCE_POOL_EXHAUSTED", "does not have enough resources"]) {
             Some(Self::Stockout)
         } else if has(&["QUOTA_EXCEEDED", "QUOTA_FOR_", "insufficient quota"]) {
             Some(Self::Quota)
         } else {
-            has(&["failed to bring up any"]).then_some(Self::Unexplained)
-        }
-    }
-
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Stockout => "a stockout",
-            Self::Quota => "a quota error",
-            Self::Unexplained => "a failure to start workers",
+            has(&["failed to bring up any", "no worker activity"]).then_some(Self::Unexplained)
         }
     }
 }

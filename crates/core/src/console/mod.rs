@@ -1,71 +1,85 @@
-//! The one object that a driver talks to. After each reply and each intent, and at [`Console::poll_timeout`],
-//! a driver does this, in order:
+//! The one object that a driver talks to: intents go in, and reports come out. No report changes anything.
+//!
+//! After each reply and each intent, and at [`Console::poll_timeout`], a driver does this, in order:
 //!
 //! 1. It calls [`Console::poll`].
-//! 2. It stores [`Console::take_writes`], so that a reload finds all that was sent.
+//! 2. It stores [`Console::take_writes`], so that whoever comes next finds all that was sent.
 //! 3. It sends the requests, and later gives each one's reply to [`Console::handle`].
-//! 4. It takes events from [`Console::poll_event`] until there are none.
+//! 4. It delivers [`Console::alert`], if there is one, and then calls [`Console::mark_told`].
 
-mod acting;
-mod events;
+mod intents;
+mod job_report;
 mod notices;
+mod reports;
+mod situation;
 
-use std::collections::VecDeque;
+use std::sync::Arc;
 
-pub use events::Event;
+use chrono::TimeDelta;
 use fastrand::Rng;
+pub use intents::{Focus, Proposal, Refresh, Screen};
+pub use job_report::{JobReport, Pending};
 pub use notices::{Next, Notice};
+pub use reports::ProjectReport;
+pub use situation::{Caveat, NextLoss, Situation};
 
 use crate::{
-    api::{Fault, Reply, Request, RequestId},
-    job::{Action, Job, JobKey, ProjectId},
-    list::{self, Listing, Orders},
-    pipelines::{self, Pipelines},
-    read::{Connections, Coverage, Freshness, Need, Pace, Place, Reader, Store},
+    alerts::{Alert, Ledger, Sight},
+    api::{Reply, Request, RequestId},
+    job::{Action, JobKey, ProjectId},
+    known::Fault,
+    list::{Listing, SortedJobs},
+    pipelines::Pipelines,
+    read::{Connections, Coverage, Pace, Reader, Store, WantedBy},
     record::Write,
-    run::{Plan, Runs},
-    time::{Clock, Time},
+    run::{Plan, Role, Runs},
+    time::{Clock, Time, Timer},
 };
 
 /// Sorting in this many changed jobs takes a few milliseconds.
 const MAX_UNSORTED: usize = 500;
+/// The screen's rows and the next alert each take a look at every job, so replies share one.
+const REVIEW_GAP: TimeDelta = TimeDelta::milliseconds(80);
 
 #[derive(Debug, Clone, Copy)]
 pub struct Options {
     pub is_read_only: bool,
     pub coverage: Coverage,
-    pub pace: Pace,
-    pub connections: Connections,
+    /// Whether the driver delivers alerts. Without it there are none.
+    pub has_alerts: bool,
+    pub conditions: Conditions,
     /// For jitter, and for the ids of runs.
     pub seed: u64,
 }
 
-/// What the user is looking at, beyond the paused jobs of their projects.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub enum Subject {
-    #[default]
-    Jobs,
-    Job(JobKey),
-    Pipelines,
-    Runs,
+/// What the driver can do at present.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Conditions {
+    pub pace: Pace,
+    pub connections: Connections,
+    pub role: Role,
 }
 
 #[derive(Debug)]
 pub struct Console {
     is_read_only: bool,
     clock: Clock,
+    wake_at: Time,
     reader: Reader,
     runs: Runs,
     plan: Option<Plan>,
-    chosen_projects: Vec<ProjectId>,
-    /// The same, with each project once however it was named.
+    ledger: Option<Ledger>,
+    alert: Option<Alert>,
+    focus: Focus,
+    /// Those of the focus, with each project once however it was named.
     projects: Vec<ProjectId>,
-    subject: Subject,
     /// Kept from the first listing on.
-    orders: Option<Orders>,
-    events: VecDeque<Event>,
-    /// The places of the last [`Event::Blind`], while they stay unread.
-    known_blind: Vec<Place>,
+    sorted: Option<SortedJobs>,
+    listing: Arc<Listing>,
+    pipelines: Pipelines,
+    /// A reply or an intent has come since those two were worked out.
+    is_screen_outdated: bool,
+    next_review: Time,
     /// The last update was turned away by a sign-in proxy, which reads may not have shown yet.
     update_needs_sign_in: bool,
     last_request: RequestId,
@@ -73,24 +87,28 @@ pub struct Console {
 
 impl Console {
     pub fn new(options: Options, now: Time) -> Self {
+        let Conditions {
+            pace,
+            connections,
+            role,
+        } = options.conditions;
         let mut rng = Rng::with_seed(options.seed);
         Self {
             is_read_only: options.is_read_only,
             clock: Clock::new(now),
-            reader: Reader::new(
-                options.coverage,
-                options.pace,
-                options.connections,
-                rng.fork(),
-            ),
-            runs: Runs::new(rng),
+            wake_at: now,
+            reader: Reader::new(options.coverage, pace, connections, rng.fork()),
+            runs: Runs::new(role, rng),
             plan: None,
-            chosen_projects: Vec::new(),
+            ledger: options.has_alerts.then(Ledger::new),
+            alert: None,
+            focus: Focus::default(),
             projects: Vec::new(),
-            subject: Subject::default(),
-            orders: None,
-            events: VecDeque::new(),
-            known_blind: Vec::new(),
+            sorted: None,
+            listing: Arc::default(),
+            pipelines: Pipelines::default(),
+            is_screen_outdated: false,
+            next_review: now,
             update_needs_sign_in: false,
             last_request: 0,
         }
@@ -99,54 +117,28 @@ impl Console {
     /// The requests to send now. Updates come first.
     pub fn poll(&mut self, now: Time) -> Vec<Request> {
         self.clock.advance(now);
-        self.clock.reset_alarm();
+        let mut timer = Timer::new(self.clock);
         self.list_projects();
-        let mut next_id = || {
-            self.last_request += 1;
-            self.last_request
-        };
-        let Connections { total, updates } = self.reader.connections;
-        let slots = updates.min(total.saturating_sub(self.reader.in_flight()));
-        let effects = self
-            .runs
-            .poll(self.reader.store(), &self.clock, slots, &mut next_id);
-        self.reader.wish(Need::Runs, effects.wishes);
-        for job in &effects.failed_pauses {
-            self.reader.mark_pause_failed(job, self.clock.now());
-        }
-        for (job, requested) in self.runs.unmarked_pauses(self.reader.store(), &self.clock) {
-            self.reader.mark_paused_here(&job, requested);
-        }
-        self.plan
-            .iter_mut()
-            .for_each(|plan| plan.admit(self.reader.store(), &self.runs, self.is_read_only));
-        self.reader.wish(
-            Need::Plan,
-            self.plan
-                .as_ref()
-                .map(|plan| plan.wishes(self.reader.store()))
-                .unwrap_or_default(),
-        );
-
-        let mut requests = effects.updates;
-        requests.extend(
-            self.reader
-                .poll(&self.clock, self.runs.in_flight(), next_id),
-        );
+        let mut requests = self.poll_runs(&mut timer);
+        self.poll_plan();
         if self.store().jobs().moved_count() > MAX_UNSORTED {
             self.sort_in();
         }
-        self.raise_events();
+        if timer.wait_until(self.next_review) {
+            self.next_review = self.clock.now() + REVIEW_GAP;
+            self.review_screen();
+            self.review_alerts(&mut timer);
+            self.runs.drop_oldest(self.reader.store(), &self.clock);
+        }
+        let next_id = || next_id(&mut self.last_request);
+        requests.extend(self.reader.poll(&mut timer, self.runs.in_flight(), next_id));
+        self.wake_at = timer.wake_at();
         requests
     }
 
     /// When to call [`Self::poll`] again, if nothing else happens first.
     pub fn poll_timeout(&self) -> Time {
-        self.clock.alarm()
-    }
-
-    pub fn poll_event(&mut self) -> Option<Event> {
-        self.events.pop_front()
+        self.wake_at
     }
 
     pub fn handle(&mut self, now: Time, id: RequestId, reply: Reply) {
@@ -163,202 +155,161 @@ impl Console {
         {
             self.clock.observe(date, sent);
         }
+        self.is_screen_outdated = true;
         let body = reply.into_body();
         if update_sent.is_some() {
             self.update_needs_sign_in = body
                 .as_ref()
                 .is_err_and(|problem| problem.fault == Fault::SignInExpired);
             // The body of an update's reply is misleading, so the job is read instead.
-            self.runs.handle(id, body.map(drop), self.clock.now());
+            self.runs
+                .handle(id, body.map(drop), self.reader.store(), &self.clock);
         } else {
             self.reader.handle(id, body, &self.clock);
         }
     }
 
-    /// Takes in a stored record, at the start or when another tab has written it.
-    pub fn restore(&mut self, key: &str, record: &str) {
+    /// Takes in a stored record or its deletion, at the start or when another console has written it.
+    pub fn restore(&mut self, key: &str, record: Option<&str>) {
         self.runs.restore(key, record);
         self.reader.restore(key, record);
-    }
-
-    pub fn take_writes(&mut self) -> Vec<Write> {
-        [self.reader.take_writes(), self.runs.take_writes()].concat()
-    }
-
-    pub fn set_projects(&mut self, projects: Vec<ProjectId>) {
-        self.chosen_projects = projects;
-        self.list_projects();
-    }
-
-    pub fn set_subject(&mut self, subject: Subject) {
-        if self.subject != subject {
-            self.reader.open(if let Subject::Job(key) = &subject {
-                Some(key)
-            } else {
-                None
-            });
-            self.reader.wish(Need::Search, Vec::new());
-            self.reader.wish(Need::Pipelines, Vec::new());
-            self.reader.set_rows_in_view(Vec::new());
-            self.subject = subject;
-            self.list_projects();
+        if let Some(ledger) = &mut self.ledger {
+            ledger.restore(key, record);
         }
     }
 
-    /// What a row shows of these jobs is read ahead of the others.
-    pub fn set_rows_in_view(&mut self, jobs: Vec<JobKey>) {
-        self.reader.set_rows_in_view(jobs);
+    pub fn take_writes(&mut self) -> Vec<Write> {
+        let told = self
+            .ledger
+            .as_mut()
+            .map(Ledger::take_writes)
+            .unwrap_or_default();
+        [self.reader.take_writes(), self.runs.take_writes(), told].concat()
     }
 
-    pub fn set_pace(&mut self, pace: Pace) {
-        self.reader.pace = pace;
+    fn store(&self) -> &Store {
+        self.reader.store()
     }
 
-    pub fn set_connections(&mut self, connections: Connections) {
-        self.reader.connections = connections;
-    }
-
-    /// The user asked for it, so everything on screen is read again whatever the back-off.
-    pub fn refresh(&mut self, now: Time) {
-        self.clock.advance(now);
-        self.reader.refresh(self.clock.now(), true);
-    }
-
-    /// The network or the tab is back. Like [`Self::refresh`], but a wait that the service asked for holds.
-    pub fn catch_up(&mut self, now: Time) {
-        self.clock.advance(now);
-        self.reader.refresh(self.clock.now(), false);
-    }
-
-    /// Beside the chosen projects, those are listed whose jobs a resume or the subject is about.
-    fn list_projects(&mut self) {
-        let (store, now) = (self.reader.store(), self.clock.now());
-        let open = if let Subject::Job(key) = &self.subject {
-            Some(key)
-        } else {
-            None
+    fn poll_runs(&mut self, timer: &mut Timer) -> Vec<Request> {
+        let Connections { total, updates } = self.reader.connections;
+        let slots = updates.min(total.saturating_sub(self.reader.in_flight()));
+        let next_id = || next_id(&mut self.last_request);
+        let Some(effects) = self.runs.poll(self.reader.store(), timer, slots, next_id) else {
+            return Vec::new();
         };
+        self.reader.want(WantedBy::Runs, effects.reads);
+        for job in &effects.failed_pauses {
+            self.reader.mark_pause_failed(job, self.clock.now());
+        }
+        for (job, requested) in self.runs.unmarked_pauses(self.reader.store(), &self.clock) {
+            self.reader.mark_paused_here(&job, requested);
+        }
+        effects.updates
+    }
+
+    fn poll_plan(&mut self) {
+        let store = self.reader.store();
+        let wanted = self.plan.as_mut().map(|plan| {
+            plan.admit(store, &self.runs, self.is_read_only);
+            plan.wanted_reads(store, self.reader.pace != Pace::Once)
+        });
+        self.reader.want(WantedBy::Plan, wanted.unwrap_or_default());
+    }
+
+    /// Beside the chosen projects, those are listed whose jobs a resume or the screen is about.
+    fn list_projects(&mut self) {
+        let now = self.clock.now();
         let planned = self
             .plan
             .iter()
             .filter(|plan| plan.action == Action::Resume)
             .flat_map(Plan::jobs);
-        let is_listed = |run: &&crate::run::Run| {
-            self.subject == Subject::Runs || (run.action == Action::Resume && run.has_waiting())
+        let on_screen: Vec<&JobKey> = match &self.focus.screen {
+            Screen::Job(key) => vec![key],
+            Screen::Runs => self.runs.all().iter().flat_map(|run| run.jobs()).collect(),
+            Screen::Jobs(query) => query.only.iter().flatten().collect(),
+            Screen::None | Screen::Pipelines(_) => Vec::new(),
         };
-        let in_runs = self
-            .runs
-            .all()
-            .iter()
-            .filter(is_listed)
-            .flat_map(|run| run.jobs());
-        let unsent = self.runs.unsent_resumes(store, now);
-        let jobs = open
+        self.projects = self.reader.store().distinct(self.focus.projects.iter());
+        let mut listed = self.projects.clone();
+        for job in on_screen
             .into_iter()
             .chain(planned)
-            .chain(in_runs)
-            .chain(unsent.iter().map(|(_, entry)| &entry.job));
-        let mut listed = store.distinct(self.chosen_projects.iter());
-        self.projects.clone_from(&listed);
-        for project in jobs.map(JobKey::project) {
-            if !listed.contains(project) {
-                listed.push(project.clone());
+            .chain(self.runs.jobs_to_list(now))
+        {
+            if !listed.contains(job.project()) && listed.len() < 2 * crate::mistake::MAX_PROJECTS {
+                listed.push(job.project().clone());
             }
         }
-        let is_needed = |job: &JobKey| {
-            self.runs.under_way(job).is_some()
-                || self
-                    .plan
-                    .iter()
-                    .flat_map(Plan::jobs)
-                    .any(|planned| planned == job)
+        let needed = || {
+            let mut jobs = self.runs.jobs_in_hand();
+            jobs.extend(self.plan.iter().flat_map(Plan::jobs));
+            jobs
         };
-        self.reader.list_projects(listed, is_needed, now);
+        self.reader.list_projects(listed, needed, now);
     }
 
     fn sort_in(&mut self) {
         let moved = self.reader.take_moved();
-        if let Some(orders) = self.orders.as_mut().filter(|_| !moved.is_empty()) {
-            orders.catch_up(self.reader.store().jobs(), moved);
+        if let Some(sorted) = &mut self.sorted
+            && !moved.is_empty()
+        {
+            sorted.catch_up(self.reader.store().jobs(), moved);
         }
     }
 
-    /// What the listing lacks is read from now on, until another is asked for or the subject changes.
-    pub fn listing(&mut self, query: &list::Query) -> Listing {
-        self.sort_in();
+    /// Works out the screen's rows again, and asks for what they lack.
+    fn review_screen(&mut self) {
+        if !std::mem::take(&mut self.is_screen_outdated) {
+            return;
+        }
+        if matches!(self.focus.screen, Screen::Jobs(_)) {
+            self.sort_in();
+        }
         let store = self.reader.store();
-        let order = self
-            .orders
-            .get_or_insert_with(|| Orders::new(store.jobs()))
-            .get(query.sort.column);
-        let (listing, wishes) = Listing::new(
-            store,
-            &self.projects,
-            query,
-            order,
-            self.clock.service_now(),
-        );
-        self.reader.wish(Need::Search, wishes);
-        listing
+        let now = self.clock.service_now();
+        let wanted = match &self.focus.screen {
+            Screen::Jobs(query) => {
+                let sorted = self
+                    .sorted
+                    .get_or_insert_with(|| SortedJobs::new(store.jobs()));
+                let (listing, wanted) = Listing::new(
+                    store,
+                    &self.projects,
+                    query,
+                    sorted.get(query.sort.column),
+                    now,
+                );
+                self.listing = Arc::new(listing);
+                wanted
+            }
+            Screen::Pipelines(query) => {
+                let (pipelines, wanted) = Pipelines::new(store, &self.projects, query, now);
+                self.pipelines = pipelines;
+                wanted
+            }
+            Screen::None | Screen::Job(_) | Screen::Runs => Vec::new(),
+        };
+        self.reader.want(WantedBy::Screen, wanted);
     }
 
-    /// What the figures lack is read from now on, until the subject changes.
-    pub fn pipelines(&mut self, query: &pipelines::Query) -> Pipelines {
-        let (pipelines, wishes) = Pipelines::new(
-            self.reader.store(),
-            &self.projects,
-            query,
-            self.clock.service_now(),
-        );
-        self.reader.wish(Need::Pipelines, wishes);
-        pipelines
+    fn review_alerts(&mut self, timer: &mut Timer) {
+        let Some(ledger) = &mut self.ledger else {
+            return;
+        };
+        let sight = Sight {
+            store: self.reader.store(),
+            runs: &self.runs,
+            projects: &self.projects,
+        };
+        let wanted = ledger.observe(sight, &self.clock);
+        self.alert = ledger.next(sight, timer);
+        self.reader.want(WantedBy::Alerts, wanted);
     }
+}
 
-    pub fn store(&self) -> &Store {
-        self.reader.store()
-    }
-
-    pub fn runs(&self) -> &Runs {
-        &self.runs
-    }
-
-    pub fn clock(&self) -> &Clock {
-        &self.clock
-    }
-
-    pub fn service_now(&self) -> Time {
-        self.clock.service_now()
-    }
-
-    pub fn is_read_only(&self) -> bool {
-        self.is_read_only
-    }
-
-    pub fn projects(&self) -> &[ProjectId] {
-        &self.projects
-    }
-
-    /// In the chosen projects.
-    pub fn paused(&self) -> impl Iterator<Item = &Job> + Clone {
-        self.store()
-            .jobs()
-            .paused()
-            .filter(|job| self.projects.contains(job.key.project()))
-    }
-
-    pub fn freshness(&self, projects: &[ProjectId]) -> Freshness {
-        self.store()
-            .freshness(projects, self.reader.pace, self.clock.now())
-    }
-
-    /// The age of a live job's state, if it may no longer be right.
-    pub fn staleness(&self, job: &Job) -> Option<chrono::TimeDelta> {
-        self.store()
-            .staleness(job, self.reader.pace, self.clock.now())
-    }
-
-    /// As of the last poll, everything that is wanted has been read or, at [`Pace::Once`], given up.
-    pub fn is_idle(&self) -> bool {
-        self.reader.is_idle()
-    }
+fn next_id(last: &mut RequestId) -> RequestId {
+    *last += 1;
+    *last
 }

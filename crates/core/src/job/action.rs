@@ -1,7 +1,5 @@
 //! The action table: when each action is allowed, why not, and which state it requests.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -9,8 +7,12 @@ use super::{
     limits::{self, Gap, Obstacle, Remembered, Verdict},
 };
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// In lower case, each is also gcloud's name for the command.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display, strum::EnumIter,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Action {
     Pause,
     Resume,
@@ -19,29 +21,29 @@ pub enum Action {
 }
 
 /// Why an action is not on offer, or a job is left out of it.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Blocked {
     ReadOnly,
     NoRegion,
     Ended,
     State(State),
     /// This console is doing that to the job.
-    UnderWay(&'static str),
+    UnderWay(Action),
     /// The job itself shows that someone has asked for that.
-    Requested(&'static str),
+    Requested(Action),
     Limit(Obstacle),
     LimitsUnread,
     LimitsUnknown,
     NotStreaming,
     Changed,
+    NotListed,
     PausedSince,
     PausedItself,
     NotPausedByRun,
 }
 
 impl Action {
-    pub const ALL: [Self; 4] = [Self::Pause, Self::Resume, Self::Drain, Self::Cancel];
-
     /// The only source of a `requestedState`, which therefore can't be `JOB_STATE_PAUSED`.
     pub fn requested_state(self) -> State {
         match self {
@@ -49,34 +51,6 @@ impl Action {
             Self::Resume => State::Running,
             Self::Drain => State::Drained,
             Self::Cancel => State::Cancelled,
-        }
-    }
-
-    pub fn verb(self) -> &'static str {
-        match self {
-            Self::Pause => "Pause",
-            Self::Resume => "Resume",
-            Self::Drain => "Drain",
-            Self::Cancel => "Cancel",
-        }
-    }
-
-    /// The verb in lower case, which is also gcloud's name for the command.
-    pub fn slug(self) -> &'static str {
-        match self {
-            Self::Pause => "pause",
-            Self::Resume => "resume",
-            Self::Drain => "drain",
-            Self::Cancel => "cancel",
-        }
-    }
-
-    /// A lone "Cancel" would read as "close this dialog".
-    pub fn button_label(self) -> &'static str {
-        if self == Self::Cancel {
-            "Cancel job"
-        } else {
-            self.verb()
         }
     }
 
@@ -88,13 +62,13 @@ impl Action {
         }
     }
 
-    /// Only Cancel may overtake another action.
-    pub fn may_overtake(self, earlier: Self) -> bool {
-        self == Self::Cancel && earlier != Self::Cancel
+    /// Only Cancel may overtake a request that the service has. Never a resume: whoever cancels saw a paused job.
+    pub(crate) fn may_overtake(self, earlier: Self) -> bool {
+        self == Self::Cancel && matches!(earlier, Self::Pause | Self::Drain)
     }
 
     /// Whether the job itself allows the action.
-    pub fn check(self, job: &Job, remembered: Remembered) -> Result<(), Blocked> {
+    pub(crate) fn check(self, job: &Job, remembered: Remembered) -> Result<(), Blocked> {
         let state = job.state();
         let starts_from_here = match self {
             Self::Pause | Self::Drain => *state == State::Running,
@@ -118,35 +92,17 @@ impl Action {
             _ => {}
         }
         match job.requested() {
-            Some(earlier) if !self.may_overtake(earlier) => Err(Blocked::Requested(earlier.slug())),
+            Some(earlier) if !self.may_overtake(earlier) => Err(Blocked::Requested(earlier)),
             _ => Ok(()),
         }
     }
 
     /// Whether a choice that was made of a job in one phase still stands in the other.
-    pub fn still_applies(self, seen: &Phase, now: &Phase) -> bool {
+    pub(crate) fn still_applies(self, seen: &Phase, now: &Phase) -> bool {
         let has_only_gone_on = (seen.state == State::Pausing && now.state == State::Paused)
-            || (seen.state.is_starting()
-                && (now.state.is_starting() || now.state == State::Running));
+            || (seen.state.is_launching()
+                && (now.state.is_launching() || now.state == State::Running));
         seen == now || (self == Self::Cancel && has_only_gone_on)
-    }
-
-    /// What the user is told before confirming.
-    pub fn consequences(self) -> &'static str {
-        match self {
-            Self::Pause => {
-                "Finished work is kept. Work in flight is redone on resume. VMs are billed until the state is Paused, \
-                 and after that only the archived Shuffle data. Keep the temp directory while paused."
-            }
-            Self::Resume => {
-                "Finished work is kept, and failure counts reset. Code and machine type can't change. A stockout or \
-                 quota error would now fail a job, not pause it."
-            }
-            Self::Drain => {
-                "Reading stops, buffered data is processed, and open windows close early. A drained job can't be resumed."
-            }
-            Self::Cancel => "This is final: a cancelled job can't be resumed.",
-        }
     }
 }
 
@@ -161,27 +117,4 @@ fn check_limits(job: &Job, remembered: Remembered) -> Result<(), Blocked> {
         }
     }
     result
-}
-
-impl fmt::Display for Blocked {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Self::State(state) => return write!(f, "its state is {}", state.label()),
-            Self::UnderWay(action) => return write!(f, "a {action} is under way"),
-            Self::Requested(action) => {
-                return write!(f, "someone has already asked to {action} it");
-            }
-            Self::ReadOnly => "this console is read-only",
-            Self::NoRegion => "Dataflow did not name its region",
-            Self::Ended => "it has ended",
-            Self::Limit(obstacle) => obstacle.summary(),
-            Self::LimitsUnread => "its limits have not been read yet",
-            Self::LimitsUnknown => "Dataflow does not show its type or options",
-            Self::NotStreaming => "not a streaming job",
-            Self::Changed => "its state has changed since it was chosen",
-            Self::PausedSince => "it has been resumed and paused again since",
-            Self::PausedItself => "it has paused itself on errors since",
-            Self::NotPausedByRun => "that run did not pause it",
-        })
-    }
 }

@@ -1,35 +1,12 @@
-//! What a job was launched with. Other pipeline options may be secret, and only their hash is kept.
+//! What a job was launched with. Other pipeline options may be secret, and only their hashes are kept.
 
-use std::{
-    collections::BTreeMap,
-    hash::{DefaultHasher, Hash, Hasher},
-};
+use std::collections::BTreeMap;
 
 use chrono::TimeDelta;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
 
-use super::{Directory, PauseOption};
+use super::{Directory, LaunchOptions, PauseOption};
 use crate::text::clip;
-
-/// Options that an SDK, a template or the service fills in anew at each launch. Java and Python spell each
-/// differently, so these are in lower case and without underscores.
-const GENERATED: [&str; 15] = [
-    "jobname",
-    "jobid",
-    "templocation",
-    "gcptemplocation",
-    "staginglocation",
-    "templatelocation",
-    "pipelineurl",
-    "pipelineprotohash",
-    "filestostage",
-    "optionsid",
-    "dataflowjobfile",
-    "pipelineoptionsfile",
-    "sdkharnesslogleveloverrides",
-    "beamplugins",
-    "useragent",
-];
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Details {
@@ -42,7 +19,9 @@ pub struct Details {
     /// Where its temp and staged files are, the temp directory first.
     pub directories: Vec<Directory>,
     pub accelerators: Vec<Accelerator>,
-    pub options_hash: Option<OptionsHash>,
+    pub is_template: bool,
+    /// `None` if the job shows none.
+    pub launch_options: Option<LaunchOptions>,
 }
 
 impl Details {
@@ -52,42 +31,17 @@ impl Details {
     }
 }
 
-/// Equal for two launches whose options differ only in what is generated.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct OptionsHash(u64);
-
-impl OptionsHash {
-    /// `None` if there are no options to compare.
-    pub fn of(options: &BTreeMap<String, Value>) -> Option<Self> {
-        let given = options.iter().filter(|(_, value)| !value.is_null());
-        let chosen: BTreeMap<String, &Value> = given
-            .map(|(name, value)| (name.replace('_', "").to_ascii_lowercase(), value))
-            .filter(|(name, _)| !GENERATED.contains(&name.as_str()))
-            .collect();
-        let mut hasher = DefaultHasher::new();
-        for (name, value) in &chosen {
-            // Lists such as the experiments are built from sets, whose order changes.
-            let mut parts: Vec<String> = value
-                .as_array()
-                .map_or(std::slice::from_ref(*value), Vec::as_slice)
-                .iter()
-                .map(Value::to_string)
-                .collect();
-            parts.sort();
-            (name, parts).hash(&mut hasher);
-        }
-        (!chosen.is_empty()).then(|| Self(hasher.finish()))
-    }
-}
-
 /// A kind of GPU or TPU, as the service names it: `nvidia-l4`.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Accelerator(String);
 
 impl Accelerator {
-    /// From the service option `worker_accelerator=type:nvidia-l4;count:1`.
+    /// From the service option `worker_accelerator=type:nvidia-l4;count:1`, or the resource hint `accelerator=…`.
     pub(crate) fn from_option(option: &str) -> Option<Self> {
-        let mut settings = option.strip_prefix("worker_accelerator=")?.split(';');
+        let mut settings = option
+            .trim_start_matches("worker_")
+            .strip_prefix("accelerator=")?
+            .split(';');
         settings
             .find_map(|setting| setting.trim().strip_prefix("type:"))
             .map(|kind| Self(clip(kind, 60).to_lowercase()))

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
-use crate::text::clip;
+use crate::mistake::{MAX_PROJECTS, Mistake};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 const MAX_LENGTH: usize = 128;
@@ -22,18 +22,12 @@ pub struct ProjectId(Arc<str>);
 
 impl ProjectId {
     /// Reads one or more ids as people paste them, without repeats.
-    pub fn parse_list(text: &str) -> Result<Vec<Self>, String> {
+    pub fn parse_list(text: &str) -> Result<Vec<Self>, Mistake> {
         if let Some(name) = text
             .split([',', ';', '\n'])
             .find(|item| is_display_name(item))
         {
-            let (name, example) = (
-                clip(name.trim(), 60),
-                "Its id has no spaces, like my-project-123",
-            );
-            return Err(format!(
-                "“{name}” looks like a project's name. {example}, and several ids take commas between them."
-            ));
+            return Err(Mistake::ProjectName(name.trim().into()));
         }
         let words = text
             .split(|c: char| c == ',' || c == ';' || c.is_whitespace())
@@ -45,14 +39,9 @@ impl ProjectId {
         Ok(projects)
     }
 
-    pub const MAX_COUNT: usize = 100;
-
-    pub fn check_count(count: usize) -> Result<(), String> {
-        if count > Self::MAX_COUNT {
-            return Err(format!(
-                "The console shows at most {} projects at once.",
-                Self::MAX_COUNT
-            ));
+    pub fn check_count(count: usize) -> Result<(), Mistake> {
+        if count > MAX_PROJECTS {
+            return Err(Mistake::TooManyProjects);
         }
         Ok(())
     }
@@ -74,9 +63,9 @@ fn is_display_name(text: &str) -> bool {
 }
 
 impl FromStr for ProjectId {
-    type Err = String;
+    type Err = Mistake;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, Mistake> {
         let from_address = text.split_once('?').and_then(|(_, query)| {
             form_urlencoded::parse(query.as_bytes())
                 .find(|(name, _)| name == "project")
@@ -99,10 +88,7 @@ impl FromStr for ProjectId {
         if is_valid && id.len() <= MAX_LENGTH {
             return Ok(Self(id.into()));
         }
-        Err(format!(
-            "“{}” is not a project id. An id has letters, digits and hyphens, like my-project-123.",
-            clip(text, 60)
-        ))
+        Err(Mistake::NotAProject(text.into()))
     }
 }
 
@@ -115,9 +101,9 @@ fn is_label(text: &str) -> bool {
 }
 
 impl TryFrom<String> for ProjectId {
-    type Error = String;
+    type Error = Mistake;
 
-    fn try_from(text: String) -> Result<Self, String> {
+    fn try_from(text: String) -> Result<Self, Mistake> {
         text.parse()
     }
 }
@@ -176,27 +162,22 @@ impl JobKey {
 }
 
 impl FromStr for JobKey {
-    type Err = String;
+    type Err = Mistake;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, Mistake> {
         let parse = || {
             let (project, rest) = text.trim().trim_end_matches('/').split_once('/')?;
             let (region, id) = rest.split_once('/')?;
             Self::new(&project.parse().ok()?, &region.to_ascii_lowercase(), id)
         };
-        parse().ok_or_else(|| {
-            format!(
-                "“{}” does not name a job. The form is PROJECT/REGION/ID.",
-                clip(text, 80)
-            )
-        })
+        parse().ok_or_else(|| Mistake::NotAJob(text.into()))
     }
 }
 
 impl TryFrom<String> for JobKey {
-    type Error = String;
+    type Error = Mistake;
 
-    fn try_from(text: String) -> Result<Self, String> {
+    fn try_from(text: String) -> Result<Self, Mistake> {
         text.parse()
     }
 }

@@ -13,17 +13,6 @@ pub enum Limit {
     NoFailedPause,
 }
 
-impl Limit {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Batch => "A batch job",
-            Self::Shuffle => "Uses Dataflow Shuffle",
-            Self::Option => "Launched with pause_on_failure",
-            Self::NoFailedPause => "No earlier pause has failed",
-        }
-    }
-}
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {
     Met,
@@ -31,46 +20,14 @@ pub enum Verdict {
     Unknown(Gap),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Obstacle {
     Streaming,
     NoShuffle,
     NoOption,
     PauseFailed,
     ServiceSaysNo,
-}
-
-impl Obstacle {
-    pub fn summary(self) -> &'static str {
-        match self {
-            Self::Streaming => "streaming",
-            Self::NoShuffle => "no Dataflow Shuffle",
-            Self::NoOption => "launched without pause_on_failure",
-            Self::PauseFailed => "an earlier pause failed",
-            Self::ServiceSaysNo => "Dataflow says it is not pausable",
-        }
-    }
-
-    pub fn remedy(self) -> &'static str {
-        match self {
-            Self::Streaming => {
-                "Only batch jobs can pause. Drain stops a streaming job after it finishes what it has read."
-            }
-            Self::NoShuffle => {
-                "This job shuffles on its VMs. Launch the next run without the experiment shuffle_mode=appliance."
-            }
-            Self::NoOption => {
-                "The option can't be added to a running job. Launch the next run with its flag."
-            }
-            Self::PauseFailed => {
-                "A job whose pause has failed can't be paused again. Let it finish, or cancel it."
-            }
-            Self::ServiceSaysNo => {
-                "Dataflow does not report this job as pausable, most likely because an earlier pause failed. \
-                 Let it finish, or cancel it."
-            }
-        }
-    }
 }
 
 /// Why a limit can't be judged.
@@ -82,33 +39,20 @@ pub enum Gap {
     BatchOnly,
 }
 
-impl Gap {
-    pub fn explanation(self) -> &'static str {
-        match self {
-            Self::Unread => "The job's details have not been read yet.",
-            Self::BatchOnly => "This applies to batch jobs only.",
-            Self::Untold => "Dataflow does not say.",
-            Self::NoFailureSeen => {
-                "Dataflow does not say, and this browser has seen no pause of it fail."
-            }
-        }
-    }
-}
-
 /// The kinds of reply to a read of one job. Dataflow may put `pausable` into one and not the other.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, enum_map::Enum, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum View {
+pub(crate) enum View {
     Plain,
     Full,
 }
 
 /// What the console has seen before that bears on the limits.
 #[derive(Debug, Clone, Copy)]
-pub struct Remembered {
+pub(crate) struct Remembered {
     /// JSON omits `pausable` when it is false, so its absence means no only in a view that has been seen to have it.
-    pub sends_pausable: EnumMap<View, bool>,
-    pub saw_pause_fail: bool,
+    pub(crate) sends_pausable: EnumMap<View, bool>,
+    pub(crate) saw_pause_fail: bool,
 }
 
 pub type Checklist = [(Limit, Verdict); 4];
@@ -118,15 +62,18 @@ fn service_verdict(job: &Job, remembered: Remembered) -> Option<bool> {
     if *job.state() != State::Running {
         return None;
     }
-    let verdicts = job.phase_facts()?.pausable.iter().filter_map(|(view, reply)| {
-        let reply = reply.as_ref()?;
-        let by_absence = remembered.sends_pausable[view].then_some(false);
-        Some((reply.sent, reply.value.or(by_absence)?))
-    });
+    let verdicts = job
+        .phase_facts()?
+        .pausable
+        .iter()
+        .filter_map(|(view, reply)| {
+            let by_absence = remembered.sends_pausable[view].then_some(false);
+            Some((reply.as_of()?, reply.value()?.or(by_absence)?))
+        });
     verdicts.max().map(|(_, verdict)| verdict)
 }
 
-pub fn check(job: &Job, remembered: Remembered) -> Checklist {
+pub(crate) fn check(job: &Job, remembered: Remembered) -> Checklist {
     let service_verdict = service_verdict(job, remembered);
     let limits = [
         Limit::Batch,
@@ -141,7 +88,7 @@ pub fn check(job: &Job, remembered: Remembered) -> Checklist {
     let judge = |fact: Option<bool>, obstacle| match fact {
         Some(true) => Verdict::Met,
         Some(false) => Verdict::Unmet(obstacle),
-        None if job.details().is_some() => Verdict::Unknown(Gap::Untold),
+        None if job.details().is_known() => Verdict::Unknown(Gap::Untold),
         None => Verdict::Unknown(Gap::Unread),
     };
     let batch = judge(
@@ -161,10 +108,12 @@ pub fn check(job: &Job, remembered: Remembered) -> Checklist {
         });
     }
     let shuffle = judge(
-        job.details().and_then(|details| details.uses_shuffle),
+        job.details()
+            .value()
+            .and_then(|details| details.uses_shuffle),
         Obstacle::NoShuffle,
     );
-    let option = job.details().and_then(|details| details.option);
+    let option = job.details().value().and_then(|details| details.option);
     let option = judge(
         option.map(|option| option != PauseOption::Absent),
         Obstacle::NoOption,
@@ -176,7 +125,7 @@ pub fn check(job: &Job, remembered: Remembered) -> Checklist {
         Verdict::Unmet(Obstacle::PauseFailed)
     } else if service_verdict == Some(false) && !explained {
         Verdict::Unmet(Obstacle::ServiceSaysNo)
-    } else if job.status().is_none() {
+    } else if !job.status().is_known() {
         Verdict::Unknown(Gap::Unread)
     } else {
         Verdict::Unknown(Gap::NoFailureSeen)

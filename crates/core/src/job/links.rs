@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::{JobKey, ProjectId, encode};
+use crate::mistake::Mistake;
 
 const GOOGLE: &str = "https://console.cloud.google.com";
 
@@ -76,9 +77,16 @@ pub fn job_set_ending<'a>(jobs: impl Iterator<Item = &'a JobKey> + Clone) -> Str
     )
 }
 
-/// The jobs of such a link, with commas between them.
-pub fn in_job_set(link: &str) -> Option<&str> {
-    link.split_once("#jobs=").map(|(_, jobs)| jobs)
+/// The jobs of such a link, with commas between them. `None` for any other text.
+pub fn in_job_set(link: &str) -> Option<Result<&str, Mistake>> {
+    let link = strip_wrapping(link);
+    let (address, jobs) = link.split_once("#jobs=").unwrap_or((link, ""));
+    let (_, query) = address.split_once('?')?;
+    let count = jobs.split(',').filter(|job| !job.is_empty()).count();
+    match form_urlencoded::parse(query.as_bytes()).find(|(name, _)| name == "linked") {
+        Some((_, linked)) if linked != count.to_string() => Some(Err(Mistake::LinkLostJobs)),
+        _ => (count > 0).then_some(Ok(jobs)),
+    }
 }
 
 /// Leaves slashes and colons as they are.

@@ -4,6 +4,7 @@ mod action;
 mod deadline;
 mod details;
 mod key;
+mod launch;
 pub mod limits;
 pub mod links;
 mod name;
@@ -12,26 +13,39 @@ mod retention;
 mod stages;
 mod state;
 mod usage;
+mod why;
 
 pub use action::{Action, Blocked};
+use chrono::TimeDelta;
 pub use deadline::{Bound, Deadline, TimeLeft, Urgency};
-pub use details::{Accelerator, Details, OptionsHash};
+pub use details::{Accelerator, Details};
 pub use key::{JobKey, ProjectId, encode};
-pub use name::Family;
+pub(crate) use launch::Comparison;
+pub use launch::LaunchOptions;
+pub(crate) use name::Family;
 pub use option::{Launcher, PauseOption, Sdk};
-pub use retention::{BucketName, Condition, Deletion, Directory, Retention};
+pub(crate) use retention::Condition;
+pub use retention::{BucketName, Deletion, Directory, Retention};
+use serde::{Deserialize, Serialize};
 pub use stages::{Stage, StageProgress};
 pub use state::{Kind, State, StateGroup};
+use strum::IntoEnumIterator;
 pub use usage::Usage;
+pub use why::Why;
 
 use crate::{
-    cause::{Cause, CauseGroup, Diagnosis, Failure},
+    cause::{Cause, CauseGroup, Diagnosis, Failure, Shortage},
+    known::Known,
     text,
     time::Time,
 };
 
+/// A resumed job stays PAUSED for minutes at most. A `requestedState` of RUNNING that shows for longer is left
+/// over from an earlier resume.
+pub(crate) const RESUME_SHOWS_WITHIN: TimeDelta = TimeDelta::minutes(6);
+
 /// A stay in one state. A job that is resumed and paused again is in a new phase.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Phase {
     pub state: State,
     pub since: Option<Time>,
@@ -78,43 +92,42 @@ impl Summary {
     }
 }
 
-/// Something that was read, and when its request was sent.
-#[derive(Debug, Clone)]
-pub(crate) struct Dated<T> {
-    pub value: T,
-    pub sent: Time,
-}
-
 /// What a read of the job itself adds to a row of the list.
 #[derive(Debug, Clone)]
 pub(crate) struct Status {
     pub answered: Time,
     pub requested: Option<State>,
-    
+    /// Since when reads have shown that same `requestedState`, in this phase or the one before.
+    pub requested_since: Time,
 }
 
-/// The errors of a job since it began to run.
+/// What a job's messages have said since it began to run.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct RecentErrors {
-    pub groups: Vec<CauseGroup>,
-    pub has_shortage: bool,
+pub(crate) struct Startup {
+    pub errors: Vec<CauseGroup>,
+    pub shortage: Option<Shortage>,
+    pub has_workers: bool,
 }
 
 /// What is known of the job's present phase only.
 #[derive(Debug, Default)]
 pub(crate) struct PhaseFacts {
-    pub status: Option<Dated<Status>>,
+    pub status: Known<Status>,
     /// The service's verdict on the four limits, as the latest reply in each view had it.
-    pub pausable: enum_map::EnumMap<limits::View, Option<Dated<Option<bool>>>>,
+    pub pausable: enum_map::EnumMap<limits::View, Known<Option<bool>>>,
     pub has_read_details: bool,
-    pub diagnosis: Option<Dated<Diagnosis>>,
+    pub diagnosis: Known<Diagnosis>,
     /// The cause that was read while the job was pausing, which stands in until the messages are read again.
-    pub cause_while_pausing: Option<Diagnosis>,
-    pub stages: Option<Dated<Vec<Stage>>>,
-    pub usage: Option<Dated<Usage>>,
-    pub recent_errors: Option<Dated<RecentErrors>>,
+    pub cause_while_pausing: Known<Diagnosis>,
+    pub stages: Known<Vec<Stage>>,
+    pub usage: Known<Usage>,
+    pub startup: Known<Startup>,
     /// When this console asked for the pause that the job is in.
     pub paused_here: Option<Time>,
+    /// The `requestedState` that the job still showed in its last phase, and since when.
+    pub earlier_request: Option<(State, Time)>,
+    /// The job came into this phase between two reads that were this far apart.
+    pub entered_within: Option<TimeDelta>,
     /// The list left the job out, or a reply contradicted a newer one: only the job itself can tell.
     pub is_in_doubt: bool,
     /// Since when reads of the job itself have given an older phase than this one.
@@ -124,8 +137,8 @@ pub(crate) struct PhaseFacts {
 /// What is read about some jobs only.
 #[derive(Debug, Default)]
 pub(crate) struct Facts {
-    pub details: Option<Dated<Details>>,
-    pub retention: Retention,
+    pub details: Known<Details>,
+    pub retention: Vec<Retention>,
     pub of_phase: PhaseFacts,
 }
 
@@ -133,9 +146,11 @@ pub(crate) struct Facts {
 pub struct Job {
     pub key: JobKey,
     pub summary: Summary,
-    pub family: Family,
+    pub(crate) family: Family,
     /// When the state was last known to be right, by the local clock.
     pub confirmed_at: Time,
+    /// Since when its reads have been too close together for it to have paused and resumed unseen.
+    pub(crate) watched_since: Time,
     /// The request that the summary came from. Replies to earlier ones are out of date.
     pub(crate) read_by: u64,
     /// The last refresh of the list that returned this job.
@@ -153,6 +168,7 @@ impl Job {
             summary,
             family,
             confirmed_at,
+            watched_since: confirmed_at,
             read_by,
             listed_by: 0,
             search_text,
@@ -193,39 +209,49 @@ impl Job {
     }
 
     /// From its start to its end. `None` until it has ended.
-    pub fn run_time(&self) -> Option<chrono::TimeDelta> {
-        Some(self.phase().since.filter(|_| !self.state().is_live())? - self.started()?)
+    pub fn run_time(&self) -> Option<TimeDelta> {
+        if self.state().is_live() {
+            return None;
+        }
+        Some(self.phase().since? - self.started()?)
     }
 
-    pub fn details(&self) -> Option<&Details> {
-        Some(&self.facts.as_ref()?.details.as_ref()?.value)
+    pub fn details(&self) -> &Known<Details> {
+        self.facts().map_or(&Known::Unread, |facts| &facts.details)
     }
 
-    pub fn retention(&self) -> &Retention {
-        self.facts
-            .as_ref()
-            .map_or(&Retention::Unread, |facts| &facts.retention)
+    /// One for each of its directories, once its details are known.
+    pub fn retention(&self) -> &[Retention] {
+        self.facts().map_or(&[], |facts| &facts.retention)
     }
 
-    /// What the messages say about its pause or failure, once they have all been read.
-    pub fn diagnosis(&self) -> Option<&Diagnosis> {
-        let facts = self.phase_facts()?;
-        facts
-            .diagnosis
-            .as_ref()
-            .map(|diagnosis| &diagnosis.value)
-            .or(facts.cause_while_pausing.as_ref())
+    /// Whether its options, or the rules of a bucket that they name, are still to come.
+    pub fn is_awaiting_deadline(&self) -> bool {
+        self.details().is_unread()
+            || self
+                .retention()
+                .iter()
+                .any(|retention| retention.deletions.is_unread())
+    }
+
+    /// What the messages say about its pause or failure.
+    pub fn diagnosis(&self) -> &Known<Diagnosis> {
+        match self.phase_facts() {
+            Some(facts) if !facts.diagnosis.is_known() && facts.cause_while_pausing.is_known() => {
+                &facts.cause_while_pausing
+            }
+            Some(facts) => &facts.diagnosis,
+            None => &Known::Unread,
+        }
     }
 
     /// The errors that paused or failed it. A pause made here is not put down to errors, unless Dataflow does so.
     pub fn failure(&self) -> Option<&Failure> {
-        self.diagnosis()?
-            .failure()
-            .filter(|failure| failure.is_confirmed || self.paused_here().is_none())
+        let failure = self.diagnosis().value()?.failure()?;
+        (failure.is_confirmed || self.paused_here().is_none()).then_some(failure)
     }
 
-    /// `None` until its messages have been read.
-    pub fn paused_itself(&self) -> Option<bool> {
+    pub fn paused_itself(&self) -> Known<bool> {
         self.diagnosis().map(|_| self.failure().is_some())
     }
 
@@ -238,35 +264,47 @@ impl Job {
         self.phase_facts()?.paused_here
     }
 
-    pub fn usage(&self) -> Option<&Usage> {
-        Some(&self.phase_facts()?.usage.as_ref()?.value)
+    pub fn usage(&self) -> &Known<Usage> {
+        self.phase_facts()
+            .map_or(&Known::Unread, |facts| &facts.usage)
     }
 
     /// The stages that are real work, finished ones first.
-    pub fn stages(&self) -> Option<&[Stage]> {
-        Some(&self.phase_facts()?.stages.as_ref()?.value)
+    pub fn stages(&self) -> &Known<Vec<Stage>> {
+        self.phase_facts()
+            .map_or(&Known::Unread, |facts| &facts.stages)
     }
 
     /// The change that is under way, by whoever asked for it.
     pub fn requested(&self) -> Option<Action> {
-        let requested = self
-            .status()?
-            .value
-            .requested
-            .as_ref()
-            .filter(|state| *state != self.state())?;
-        let action = Action::ALL
-            .into_iter()
-            .find(|action| action.requested_state() == *requested)?;
-        Some(action).filter(|action| (*action, self.state()) != (Action::Pause, &State::Paused))
+        let Known::AsOf(read, status) = self.status() else {
+            return None;
+        };
+        let requested = status.requested.as_ref()?;
+        let action = Action::iter().find(|action| action.requested_state() == *requested)?;
+        let is_under_way = match action {
+            Action::Resume => {
+                *self.state() == State::Paused
+                    && *read - status.requested_since < RESUME_SHOWS_WITHIN
+            }
+            Action::Pause => *self.state() == State::Running,
+            Action::Drain | Action::Cancel => requested != self.state(),
+        };
+        is_under_way.then_some(action)
     }
 
-    pub(crate) fn status(&self) -> Option<&Dated<Status>> {
-        self.phase_facts()?.status.as_ref()
+    pub(crate) fn status(&self) -> &Known<Status> {
+        self.phase_facts()
+            .map_or(&Known::Unread, |facts| &facts.status)
+    }
+
+    pub(crate) fn startup(&self) -> &Known<Startup> {
+        self.phase_facts()
+            .map_or(&Known::Unread, |facts| &facts.startup)
     }
 
     pub(crate) fn was_read_since(&self, time: Time) -> bool {
-        self.status().is_some_and(|status| status.sent >= time)
+        self.status().as_of() >= Some(time)
     }
 
     pub(crate) fn is_in_doubt(&self) -> bool {

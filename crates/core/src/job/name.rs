@@ -5,16 +5,17 @@ use std::hash::{Hash, Hasher};
 use fnv::FnvHasher;
 
 use super::{Job, JobKey};
+use crate::text::fold;
 
-/// The jobs of one project whose names differ only in what is generated.
+/// The jobs of one project that may be launches of the same work. It is generous, as their options decide.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Family(u64);
+pub(crate) struct Family(u64);
 
 impl Family {
     pub(crate) fn of(key: &JobKey, name: &str) -> Self {
         let mut hasher = FnvHasher::default();
         key.project().hash(&mut hasher);
-        let parts = lasting_parts(name);
+        let parts = family_parts(name);
         // A name that is generated throughout ties the job to no other, except by being the very same.
         match (parts.is_empty(), name.is_empty()) {
             (false, _) => parts.hash(&mut hasher),
@@ -33,15 +34,76 @@ impl Job {
             parts => Some(parts.join("-")),
         }
     }
+
+    /// Whether it is a run of the pipeline with this name. It is strict, as commands act on what it finds: no
+    /// part of the given name is taken for generated.
+    pub(crate) fn is_run_of(&self, pipeline: &str) -> bool {
+        let name = fold(&self.summary.name);
+        let wanted = parts(pipeline);
+        let is_followed_by_generated = || {
+            let own = parts(&name);
+            own.strip_prefix(wanted.as_slice())
+                .is_some_and(|rest| without_generated(rest).is_empty())
+        };
+        lasting_parts(&name) == wanted || is_followed_by_generated()
+    }
+}
+
+fn parts(name: &str) -> Vec<&str> {
+    name.split(['-', '_'])
+        .filter(|part| !part.is_empty())
+        .collect()
+}
+
+/// Also without what a person or a launcher may have added to try again.
+fn family_parts(name: &str) -> Vec<&str> {
+    let all = parts(name);
+    let mut lasting = without_generated(&all);
+    let ends_in_letters_after_time =
+        matches!(all[..], [.., time, last] if is_time(time) && last.len() == 8);
+    if ends_in_letters_after_time && lasting.last() == all.last() {
+        lasting.pop();
+    }
+    while let [_, .., last] = lasting[..] {
+        let is_count_of_tries =
+            is_digits(last) && lasting.len() > 2 && is_retry(lasting[lasting.len() - 2]);
+        let is_long_number = is_digits(last) && last.len() >= 4;
+        if !(is_retry(last) || is_count_of_tries || is_long_number || looks_random(last)) {
+            break;
+        }
+        lasting.pop();
+    }
+    lasting
+}
+
+fn is_retry(part: &str) -> bool {
+    const WORDS: [&str; 11] = [
+        "try", "retry", "attempt", "rerun", "run", "r", "redo", "again", "fix", "fixed", "manual",
+    ];
+    WORDS.contains(&part.trim_end_matches(|c: char| c.is_ascii_digit()))
+}
+
+/// Letters and digits that no word would have.
+fn looks_random(part: &str) -> bool {
+    let bytes = part.as_bytes();
+    let changes = bytes
+        .windows(2)
+        .filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit());
+    let consonants = part.split(|c: char| "aeiouy".contains(c) || c.is_ascii_digit());
+    let rare_letters = part.matches(['j', 'q', 'x', 'z', 'v', 'w', 'k']);
+    part.len() >= 5
+        && (changes.count() >= 2
+            || consonants.map(str::len).max() >= Some(5)
+            || rare_letters.count() >= 3)
 }
 
 fn lasting_parts(name: &str) -> Vec<&str> {
-    let parts: Vec<&str> = name
-        .split(['-', '_'])
-        .filter(|part| !part.is_empty())
-        .collect();
+    without_generated(&parts(name))
+}
+
+fn without_generated<'a>(parts: &[&'a str]) -> Vec<&'a str> {
     let mut lasting = Vec::new();
-    let mut rest = parts.as_slice();
+    let mut rest = parts;
     while let [part, others @ ..] = rest {
         rest = match generated_length(rest) {
             0 => {
@@ -83,7 +145,15 @@ fn generated_length(parts: &[&str]) -> usize {
         {
             3 + follows(3)
         }
-        [stamp, ..] if is_time(stamp) && stamp.len() >= 6 => 1 + follows(1),
+        [day, month, year, ..]
+            if is_year(year)
+                && [day, month]
+                    .iter()
+                    .all(|part| part.len() == 2 && is_digits(part)) =>
+        {
+            3 + follows(3)
+        }
+        [stamp, ..] if is_time(stamp) && stamp.len() >= 8 => 1 + follows(1),
         [random, ..] if is_random(random) => 1,
         _ => 0,
     }
@@ -115,10 +185,10 @@ fn is_time(part: &str) -> bool {
             .all(|byte| byte.is_ascii_digit() || is_mark(byte))
 }
 
-/// Airflow's eight hex digits, a commit's seven, or a UUID without its hyphens.
+/// Airflow's eight hex digits, a commit's seven, or a UUID without its hyphens. A shorter number may be a tenant's.
 fn is_random(part: &str) -> bool {
     let has_digit = part.bytes().any(|byte| byte.is_ascii_digit());
-    is_hex(part) && (part.len() == 8 || (part.len() >= 6 && has_digit))
+    is_hex(part) && (part.len() == 8 || (part.len() >= 6 && has_digit && !is_digits(part)))
 }
 
 /// "orders" from "orders20270102".
@@ -133,6 +203,31 @@ fn without_glued_date(part: &str) -> &str {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_family_also_takes_in_retries_and_random_endings() {
+        let alike = [
+            "orders-try2",
+            "orders-retry",
+            "orders-attempt-3",
+            "orders-5c1e77ab-rerun",
+            "orders-20270102093000-abcdefgh",
+            "orders-k3x9q7ab",
+            "orders-kqzxwvut",
+            "orders-270102",
+        ];
+        for name in alike {
+            assert_eq!(super::family_parts(name), ["orders"], "{name}");
+        }
+        for name in [
+            "orders-backfill",
+            "orders-snapshot",
+            "orders-shard-12",
+            "retry",
+        ] {
+            assert_eq!(super::family_parts(name).join("-"), name);
+        }
+    }
+
     #[test]
     fn only_what_is_generated_is_taken_out_of_a_name() {
         let cases = [
@@ -149,6 +244,8 @@ mod tests {
             ("wordcount-ana-0102093055-a3f1", "wordcount-ana"),
             ("beamapp-root-0102093055-123456-kqzxwvut", "beamapp-root"),
             ("beamapp-root-0102093055-123456", "beamapp-root"),
+            ("orders-02-01-2027", "orders"),
+            ("export-tenant-100234", "export-tenant-100234"),
             ("orders-shard-12", "orders-shard-12"),
             ("orders-v2-top-1000", "orders-v2-top-1000"),
             ("facade-decade-s3export", "facade-decade-s3export"),

@@ -1,13 +1,14 @@
 //! The `pause_on_failure` service option: reading it from a job, and writing it for a launch.
 
 use chrono::TimeDelta;
+use strum::{AsRefStr, EnumIter, IntoEnumIterator};
 
 use super::Job;
-use crate::time::parse_typed_duration;
+use crate::{mistake::Mistake, time::parse_typed_duration};
 
 const NAME: &str = "pause_on_failure";
 const DEFAULT: TimeDelta = TimeDelta::days(7);
-const RANGE: std::ops::RangeInclusive<TimeDelta> = PauseOption::SHORTEST..=TimeDelta::days(7);
+const RANGE: std::ops::RangeInclusive<TimeDelta> = PauseOption::SHORTEST..=PauseOption::LONGEST;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum PauseOption {
@@ -18,6 +19,7 @@ pub enum PauseOption {
 
 impl PauseOption {
     pub const SHORTEST: TimeDelta = TimeDelta::hours(1);
+    pub const LONGEST: TimeDelta = TimeDelta::days(7);
 
     /// Reads the option from all of a job's service options and experiments.
     pub fn find<'a>(options: impl Iterator<Item = &'a str>) -> Self {
@@ -50,7 +52,7 @@ fn documented_duration(text: &str) -> Option<TimeDelta> {
     parse_typed_duration(text).filter(|duration| RANGE.contains(duration))
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, AsRefStr, EnumIter)]
 pub enum Sdk {
     Java,
     Python,
@@ -58,21 +60,9 @@ pub enum Sdk {
 }
 
 impl Sdk {
-    pub const ALL: [Self; 3] = [Self::Java, Self::Python, Self::Go];
-
     /// From a name such as "Apache Beam Python 3.12 SDK".
     pub fn from_display_name(name: &str) -> Option<Self> {
-        Self::ALL
-            .into_iter()
-            .find(|sdk| name.split(' ').any(|word| word == sdk.label()))
-    }
-
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Java => "Java",
-            Self::Python => "Python",
-            Self::Go => "Go",
-        }
+        Self::iter().find(|sdk| name.split(' ').any(|word| word == sdk.as_ref()))
     }
 }
 
@@ -93,11 +83,10 @@ impl Launcher {
     ];
 
     pub fn of(job: &Job) -> Option<Self> {
-        let mut labels = job
+        let is_template = job
             .details()
-            .into_iter()
-            .flat_map(|details| details.labels.keys());
-        let is_template = labels.any(|key| key.starts_with("goog-dataflow-provided-template-"));
+            .value()
+            .is_some_and(|details| details.is_template);
         if is_template {
             Some(Self::Template)
         } else {
@@ -105,15 +94,8 @@ impl Launcher {
         }
     }
 
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Sdk(sdk) => sdk.label(),
-            Self::Template => "Template, with gcloud",
-        }
-    }
-
     /// The launch flag for a duration as a person types it ("2 Days"). No duration means the default.
-    pub fn flag(self, duration: &str) -> Result<String, String> {
+    pub fn flag(self, duration: &str) -> Result<String, Mistake> {
         let flag = match self {
             Self::Sdk(Sdk::Java) => "--dataflowServiceOptions",
             Self::Sdk(Sdk::Python | Sdk::Go) => "--dataflow_service_options",
@@ -122,17 +104,13 @@ impl Launcher {
         if duration.trim().is_empty() {
             return Ok(format!("{flag}={NAME}"));
         }
-        let range = "A job can stay paused from 1h to 7d (168h).";
+
         let duration = match parse_typed_duration(duration) {
             Some(typed) if !RANGE.contains(&typed) => {
-                return Err(format!("{} is out of range. {range}", duration.trim()));
+                return Err(Mistake::PauseOutOfRange(duration.trim().into()));
             }
             Some(typed) if typed.num_seconds() % 3600 == 0 => typed,
-            _ => {
-                return Err(format!(
-                    "Give whole hours or whole days, such as 36h or 2d. {range}"
-                ));
-            }
+            _ => return Err(Mistake::NotAPauseDuration),
         };
         let (amount, unit) = if duration.num_hours() % 24 == 0 {
             (duration.num_days(), 'd')

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr, sync::Arc};
 
 use chrono::{NaiveDate, NaiveTime, TimeDelta};
 
-use crate::{text::clip, time::Time};
+use crate::{known::Known, text::clip, time::Time};
 
 /// A value of this type is safe to put into a path.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,6 +34,8 @@ pub struct Directory {
     pub bucket: BucketName,
     /// Empty, or ending in a slash.
     prefix: String,
+    /// Java reuses jars that are already staged, and a classic template's date from its build.
+    pub(crate) may_hold_older_files: bool,
 }
 
 impl Directory {
@@ -52,6 +54,7 @@ impl Directory {
                 .parse()
                 .ok()?,
             prefix: if path.is_empty() { path } else { path + "/" },
+            may_hold_older_files: false,
         })
     }
 }
@@ -78,40 +81,52 @@ pub struct Condition {
     pub has_unknowns: bool,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct Deletion {
-    pub bucket: BucketName,
-    /// `None` if the rule names no time that can be worked out.
-    pub at: Option<Time>,
-    pub is_certain: bool,
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Deletion {
+    /// Of the job's own first files.
+    At { time: Time, is_certain: bool },
+    /// The rule names no time that can be worked out.
+    Undated,
+    /// Of staged files that are older than the job, by nobody knows how much.
+    OfOlderFiles,
 }
 
-#[derive(Debug, Clone, Default, PartialEq)]
-pub enum Retention {
-    #[default]
-    Unread,
-    /// The job does not say where its files are.
-    NoDirectory,
-    /// This bucket's rules could not be read, and no other's delete anything.
-    Unchecked(BucketName),
-    Kept,
-    Deleted(Deletion),
+/// What the rules of its bucket do to one of a job's directories.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Retention {
+    pub bucket: BucketName,
+    pub deletions: Known<Vec<Deletion>>,
 }
 
 impl Condition {
     /// What the rule does to the files of a job that was created at this time, as its first files were.
-    pub(crate) fn apply(&self, directory: &Directory, created: Option<Time>) -> Option<Deletion> {
-        let overlaps = |prefix: &String| {
-            directory.prefix.starts_with(prefix) || prefix.starts_with(&directory.prefix)
-        };
+    pub(crate) fn apply(&self, directory: &Directory, created: Option<Time>) -> Vec<Deletion> {
+        let covers = |prefix: &String| directory.prefix.starts_with(prefix);
+        let covers_all = self.prefixes.is_empty() || self.prefixes.iter().any(covers);
+        let lies_inside = |prefix: &String| prefix.starts_with(&directory.prefix);
+        if !covers_all && !self.prefixes.iter().any(lies_inside) {
+            return Vec::new();
+        }
+        let mut deletions = Vec::new();
+        if directory.may_hold_older_files {
+            deletions.push(Deletion::OfOlderFiles);
+        }
         let is_too_new = self
             .created_before
             .zip(created)
             .is_some_and(|(date, created)| created.date_naive() >= date);
-        if is_too_new || !(self.prefixes.is_empty() || self.prefixes.iter().any(overlaps)) {
-            return None;
+        if !is_too_new {
+            let is_certain = covers_all && !self.has_unknowns;
+            deletions.push(match created.and_then(|created| self.time_for(created)) {
+                Some(time) => Deletion::At { time, is_certain },
+                None => Deletion::Undated,
+            });
         }
-        let at = created.and_then(|created| match self.age_in_days {
+        deletions
+    }
+
+    fn time_for(&self, created: Time) -> Option<Time> {
+        match self.age_in_days {
             Some(0) => Some(
                 created
                     .date_naive()
@@ -120,12 +135,8 @@ impl Condition {
                     .and_utc(),
             ),
             Some(days) => Some(created + TimeDelta::days(days.into())),
-            None => (!self.has_unknowns).then_some(created),
-        });
-        Some(Deletion {
-            bucket: directory.bucket.clone(),
-            at,
-            is_certain: !self.has_unknowns && at.is_some(),
-        })
+            None if self.has_unknowns => None,
+            None => Some(created),
+        }
     }
 }

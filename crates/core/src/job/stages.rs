@@ -39,24 +39,10 @@ impl Stage {
     }
 }
 
-impl StageProgress {
-    pub fn describe(self, job: &State) -> &'static str {
-        match (self, job) {
-            (Self::Done, State::Paused | State::Pausing) => "Kept",
-            (Self::Done, _) => "Done",
-            (Self::NotStarted, _) => "Not started",
-            (_, State::Paused | State::Pausing) => "Work in flight is redone",
-            (Self::Failed, _) => "Failed",
-            (Self::Running, State::Running | State::Draining) => "Running",
-            (Self::Running | Self::Stopped, _) => "Stopped",
-        }
-    }
-}
-
 impl Job {
     /// How many stages are done, and how many there are.
     pub fn stages_done(&self) -> Option<(usize, usize)> {
-        let stages = self.stages().filter(|stages| !stages.is_empty())?;
+        let stages = self.stages().value().filter(|stages| !stages.is_empty())?;
         Some((
             stages
                 .iter()

@@ -2,7 +2,18 @@
 
 use std::sync::Arc;
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+use serde::{Deserialize, Serialize};
+use strum::{AsRefStr, EnumIter, EnumString, IntoStaticStr, VariantNames};
+
+use crate::text::clip;
+
+const PREFIX: &str = "JOB_STATE_";
+
+#[derive(
+    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, AsRefStr, EnumString, Serialize, Deserialize,
+)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+#[serde(from = "String", into = "String")]
 pub enum State {
     Unknown,
     Stopped,
@@ -13,76 +24,40 @@ pub enum State {
     Paused,
     Draining,
     Cancelling,
+    #[strum(serialize = "RESOURCE_CLEANING_UP")]
     CleaningUp,
     Done,
     Failed,
     Cancelled,
     Drained,
     Updated,
-    /// A state newer than this console. It counts as live.
+    /// A state newer than this console, by its whole name. It counts as live.
+    #[strum(disabled)]
     Other(Arc<str>),
 }
 
 impl State {
-    pub const KNOWN: [Self; 15] = [
-        Self::Done,
-        Self::Failed,
-        Self::Cancelled,
-        Self::Running,
-        Self::Paused,
-        Self::Pausing,
-        Self::Drained,
-        Self::Updated,
-        Self::Queued,
-        Self::Pending,
-        Self::Draining,
-        Self::Cancelling,
-        Self::CleaningUp,
-        Self::Stopped,
-        Self::Unknown,
-    ];
-
     pub fn from_api(name: &str) -> Self {
-        match Self::KNOWN.iter().find(|state| state.api_name() == name) {
-            Some(state) => state.clone(),
-            None if name.is_empty() => Self::Unknown,
-            None => Self::Other(crate::text::clip(name, 80).into()),
+        match name.strip_prefix(PREFIX).map(str::parse) {
+            Some(Ok(state)) => state,
+            _ if name.is_empty() => Self::Unknown,
+            _ => Self::Other(clip(name, 80).into()),
         }
     }
 
-    /// In the API, and on screen.
-    fn names(&self) -> (&str, &str) {
+    pub fn api_name(&self) -> String {
         match self {
-            Self::Unknown => ("JOB_STATE_UNKNOWN", "Unknown"),
-            Self::Stopped => ("JOB_STATE_STOPPED", "Not started"),
-            Self::Queued => ("JOB_STATE_QUEUED", "Queued"),
-            Self::Pending => ("JOB_STATE_PENDING", "Pending"),
-            Self::Running => ("JOB_STATE_RUNNING", "Running"),
-            Self::Pausing => ("JOB_STATE_PAUSING", "Pausing"),
-            Self::Paused => ("JOB_STATE_PAUSED", "Paused"),
-            Self::Draining => ("JOB_STATE_DRAINING", "Draining"),
-            Self::Cancelling => ("JOB_STATE_CANCELLING", "Cancelling"),
-            Self::CleaningUp => ("JOB_STATE_RESOURCE_CLEANING_UP", "Cleaning up"),
-            Self::Done => ("JOB_STATE_DONE", "Done"),
-            Self::Failed => ("JOB_STATE_FAILED", "Failed"),
-            Self::Cancelled => ("JOB_STATE_CANCELLED", "Cancelled"),
-            Self::Drained => ("JOB_STATE_DRAINED", "Drained"),
-            Self::Updated => ("JOB_STATE_UPDATED", "Updated"),
-            Self::Other(name) => (name, name),
+            Self::Other(name) => name.to_string(),
+            known => [PREFIX, known.as_ref()].concat(),
         }
     }
 
-    pub fn api_name(&self) -> &str {
-        self.names().0
-    }
-
-    /// The API's name without its prefix, in any case: "PAUSED".
+    /// The API's name without its prefix: "PAUSED".
     pub fn short_name(&self) -> &str {
-        self.api_name().trim_start_matches("JOB_STATE_")
-    }
-
-    pub fn label(&self) -> &str {
-        self.names().1
+        match self {
+            Self::Other(name) => name.trim_start_matches(PREFIX),
+            known => known.as_ref(),
+        }
     }
 
     /// The job has not ended.
@@ -105,7 +80,7 @@ impl State {
     }
 
     /// The job has not run yet.
-    pub fn is_starting(&self) -> bool {
+    pub fn is_launching(&self) -> bool {
         matches!(
             self,
             Self::Queued | Self::Pending | Self::Stopped | Self::Unknown
@@ -113,8 +88,35 @@ impl State {
     }
 }
 
+impl From<String> for State {
+    fn from(name: String) -> Self {
+        Self::from_api(&name)
+    }
+}
+
+impl From<State> for String {
+    fn from(state: State) -> Self {
+        state.api_name()
+    }
+}
+
 /// The states as the list's filter offers them, live ones first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, enum_map::Enum)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    enum_map::Enum,
+    EnumIter,
+    EnumString,
+    IntoStaticStr,
+    VariantNames,
+)]
+#[strum(serialize_all = "kebab-case", const_into_str)]
 pub enum StateGroup {
     Paused,
     Running,
@@ -124,66 +126,19 @@ pub enum StateGroup {
     EndedEarly,
 }
 
-impl StateGroup {
-    pub const ALL: [Self; 6] = [
-        Self::Paused,
-        Self::Running,
-        Self::OtherLive,
-        Self::Failed,
-        Self::Done,
-        Self::EndedEarly,
-    ];
-
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Paused => "Paused",
-            Self::Running => "Running",
-            Self::OtherLive => "Other live",
-            Self::Failed => "Failed",
-            Self::Done => "Done",
-            Self::EndedEarly => "Ended early",
-        }
-    }
-
-    pub fn slug(self) -> &'static str {
-        match self {
-            Self::Paused => "paused",
-            Self::Running => "running",
-            Self::OtherLive => "other-live",
-            Self::Failed => "failed",
-            Self::Done => "done",
-            Self::EndedEarly => "ended-early",
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumIter, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "kebab-case", const_into_str)]
 pub enum Kind {
     Batch,
     Streaming,
 }
 
 impl Kind {
-    pub const ALL: [Self; 2] = [Self::Batch, Self::Streaming];
-
-    pub fn api_name(self) -> &'static str {
-        match self {
-            Self::Batch => "JOB_TYPE_BATCH",
-            Self::Streaming => "JOB_TYPE_STREAMING",
-        }
-    }
-
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Batch => "Batch",
-            Self::Streaming => "Streaming",
-        }
-    }
-
-    pub fn slug(self) -> &'static str {
-        match self {
-            Self::Batch => "batch",
-            Self::Streaming => "streaming",
+    pub(crate) fn from_api(name: &str) -> Option<Self> {
+        match name {
+            "JOB_TYPE_BATCH" => Some(Self::Batch),
+            "JOB_TYPE_STREAMING" => Some(Self::Streaming),
+            _ => None,
         }
     }
 }

@@ -2,11 +2,9 @@
 
 use std::ops::Add;
 
-use super::{Job, Kind};
-use crate::text;
-
 /// A metric that the service did not report is `None`, not zero.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Usage {
     pub vcpu_hours: Option<f64>,
     pub memory_gb_hours: Option<f64>,
@@ -25,29 +23,5 @@ impl Add for Usage {
             shuffle_gb: add(self.shuffle_gb, other.shuffle_gb),
             vcpus: add(self.vcpus, other.vcpus),
         }
-    }
-}
-
-impl Job {
-    /// "96 vCPUs · nvidia-l4 · stage 3 of 6", as far as that has been read.
-    pub fn holdings(&self) -> String {
-        let vcpus = self
-            .usage()
-            .and_then(|usage| usage.vcpus)
-            .map(|vcpus| text::count(vcpus as usize, "vCPU"));
-        let accelerators = self
-            .details()
-            .into_iter()
-            .flat_map(|details| &details.accelerators);
-        let stage = self
-            .stages_done()
-            .filter(|_| self.summary.kind == Some(Kind::Batch));
-        let stage = stage.map(|(done, all)| format!("stage {} of {all}", all.min(done + 1)));
-        let parts: Vec<String> = vcpus
-            .into_iter()
-            .chain(accelerators.map(|kind| kind.as_str().into()))
-            .chain(stage)
-            .collect();
-        parts.join(" · ")
     }
 }

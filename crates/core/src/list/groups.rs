@@ -23,7 +23,8 @@ pub enum Heading {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Group {
     pub heading: Heading,
-    pub title: String,
+    /// Its first job's, for a heading that is a cause.
+    pub cause: Option<Cause>,
     pub jobs: Vec<JobId>,
 }
 
@@ -37,20 +38,17 @@ pub(super) fn by_cause(
     let mut places: HashMap<Heading, usize> = HashMap::new();
     let mut others = Vec::new();
     for (id, job) in ids.filter_map(|id| Some((id, store.jobs().get(id)?))) {
-        let (heading, title) = match (job.state(), job.cause()) {
-            (State::Failed, _) if job.phase().since < messages_since => (
-                Heading::OlderFailures,
-                "Older failures, whose messages are not read",
-            ),
+        let heading = match (job.state(), job.cause()) {
+            (State::Failed, _) if job.phase().since < messages_since => Heading::OlderFailures,
             (State::Paused | State::Pausing | State::Failed, Some(cause)) => {
-                (Heading::Cause(cause.group), cause.headline.as_str())
+                Heading::Cause(cause.group)
             }
-            (State::Paused | State::Pausing | State::Failed, None) if job.diagnosis().is_none() => {
-                (Heading::Unread, "Messages not read yet")
+            (State::Paused | State::Pausing | State::Failed, None)
+                if !job.diagnosis().is_known() =>
+            {
+                Heading::Unread
             }
-            (State::Paused | State::Pausing | State::Failed, None) => {
-                (Heading::NoCause, "No cause in their messages")
-            }
+            (State::Paused | State::Pausing | State::Failed, None) => Heading::NoCause,
             _ => {
                 others.push(id);
                 continue;
@@ -59,7 +57,7 @@ pub(super) fn by_cause(
         let place = *places.entry(heading).or_insert_with(|| {
             groups.push(Group {
                 heading,
-                title: title.into(),
+                cause: job.cause().cloned(),
                 jobs: Vec::new(),
             });
             groups.len() - 1
@@ -69,7 +67,7 @@ pub(super) fn by_cause(
     groups.sort_by_key(|group| group.heading == Heading::OlderFailures);
     groups.extend((!others.is_empty()).then(|| Group {
         heading: Heading::Others,
-        title: "Neither paused nor failed".into(),
+        cause: None,
         jobs: others,
     }));
     groups
@@ -92,7 +90,7 @@ impl SharedCause<'_> {
 }
 
 /// The causes that two or more jobs share, the one with the most paused jobs first.
-pub fn shared_causes<'a>(
+pub(crate) fn shared_causes<'a>(
     store: &'a Store,
     projects: &[ProjectId],
     service_now: Time,
@@ -112,8 +110,7 @@ pub fn shared_causes<'a>(
         by_group(&mut store.jobs().live())
             .into_iter()
             .filter_map(|(group, mut paused)| {
-                paused
-                    .sort_by_cached_key(|job| (job.soonest_deadline(service_now), job.key.clone()));
+                paused.sort_by_cached_key(|job| (job.soonest_deadline(), job.key.clone()));
                 Some(SharedCause {
                     cause: paused.first()?.cause()?,
                     paused,

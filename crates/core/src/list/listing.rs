@@ -5,13 +5,11 @@ use std::collections::HashSet;
 use enum_map::EnumMap;
 use slotmap::SecondaryMap;
 
-use super::{
-    Group, Heading, Query, Search, groups,
-    search::{Matcher, Needs},
-};
+use super::{Group, Heading, Query, groups};
 use crate::{
     job::{Action, Blocked, Job, JobKey, Kind, ProjectId, State, StateGroup},
-    read::{JobId, Part, RECENT_FAILURE, Store, Wish},
+    read::{JobId, Part, Place, RECENT_FAILURE, Store, WantedRead},
+    search::{Matcher, Needs, Search},
     time::Time,
 };
 
@@ -63,6 +61,8 @@ pub struct Listing {
     pub search: Search,
     /// Some live job may be missing, for want of its labels, options or messages.
     pub lacks_live_jobs: bool,
+    /// Where live jobs could match, and not all have been listed.
+    pub unlisted: Vec<Place>,
     /// Projects that were read in full and have no job at all, as a misspelt one may.
     pub empty_projects: Vec<ProjectId>,
     listed: SecondaryMap<JobId, ()>,
@@ -74,7 +74,7 @@ struct Builder<'a> {
     query: &'a Query,
     /// The messages of jobs that failed at this time or later are looked at.
     messages_since: Option<Time>,
-    wishes: Vec<Wish>,
+    wanted: Vec<WantedRead>,
 }
 
 impl Listing {
@@ -85,8 +85,9 @@ impl Listing {
         query: &Query,
         order: &[JobId],
         service_now: Time,
-    ) -> (Self, Vec<Wish>) {
-        let (jobs, search) = (store.jobs(), Search::parse(&query.text));
+    ) -> (Self, Vec<WantedRead>) {
+        let jobs = store.jobs();
+        let search = Search::parse(&query.text);
         let is_shown = |job: &&Job| projects.contains(job.key.project());
         let last_day = Some(service_now - RECENT_FAILURE);
         let oldest_of_latest = jobs
@@ -106,13 +107,13 @@ impl Listing {
             } else {
                 last_day.min(oldest_of_latest)
             },
-            wishes: Vec::new(),
+            wanted: Vec::new(),
         };
-        builder.filter(projects, &search.matcher(!query.is_for_command));
+        builder.filter(projects, &search.matcher(query.command.is_none()));
 
         let Builder {
             mut listing,
-            mut wishes,
+            mut wanted,
             messages_since,
             ..
         } = builder;
@@ -123,6 +124,11 @@ impl Listing {
                 .filter(|id| listing.listed.contains_key(**id))
                 .map(|id| Item::Job(*id)),
         );
+        if query.expires_before.is_some() && query.sort.column == super::Column::Deadline {
+            listing
+                .items
+                .sort_by_cached_key(|item| item.job().and_then(|id| jobs.get(id)).map(end_of));
+        }
         if query.sort.descending {
             listing.items.reverse();
         }
@@ -131,10 +137,10 @@ impl Listing {
                 .failed()
                 .filter(is_shown)
                 .take_while(|job| job.phase().since >= messages_since);
-            wishes.extend(
+            wanted.extend(
                 explained
-                    .filter(|job| job.diagnosis().is_none())
-                    .map(|job| Wish::new(Part::Cause, &job.key)),
+                    .filter(|job| !job.diagnosis().is_known())
+                    .map(|job| WantedRead::new(Part::Cause, &job.key)),
             );
             listing.groups = groups::by_cause(store, listing.jobs(), messages_since);
             let headed = listing.groups.iter().map(|group| {
@@ -144,7 +150,18 @@ impl Listing {
             });
             listing.items = headed.flatten().collect();
         }
-        (Self { search, ..listing }, wishes)
+        let unlisted = projects
+            .iter()
+            .flat_map(|project| unlisted(store, project, &search, query))
+            .collect();
+        (
+            Self {
+                search,
+                unlisted,
+                ..listing
+            },
+            wanted,
+        )
     }
 
     pub fn contains(&self, id: JobId) -> bool {
@@ -164,10 +181,45 @@ impl Listing {
     }
 }
 
+/// When a paused or a running job ends at the soonest, if nobody does anything.
+fn end_of(job: &Job) -> Option<Time> {
+    match job.state().group() {
+        StateGroup::Paused => Some(job.soonest_deadline()),
+        _ => job.finish_by().map(|limit| limit.at),
+    }
+}
+
+fn unlisted(store: &Store, project: &ProjectId, search: &Search, query: &Query) -> Vec<Place> {
+    let place = |region: Option<&str>| Place {
+        project: project.clone(),
+        region: region.map(String::from),
+    };
+    // Running jobs are at the top of a list, wherever paused ones are.
+    let is_listed = match query.command {
+        Some(Action::Pause) => store.has_refreshed(project) && store.unreadable_jobs(project) == 0,
+        _ => store.has_paused_of_regions_that_answered(project),
+    };
+    let regions = if is_listed {
+        store
+            .failed_regions(project)
+            .into_iter()
+            .map(Some)
+            .collect()
+    } else {
+        vec![None]
+    };
+    regions
+        .into_iter()
+        .filter(|region| search.could_match_in(project, *region))
+        .map(place)
+        .collect()
+}
+
 impl Builder<'_> {
     /// Goes through the jobs as they lie in memory, which is several times faster than in sorted order.
     fn filter(&mut self, projects: &[ProjectId], matcher: &Matcher) {
-        let (jobs, query) = (self.store.jobs(), self.query);
+        let jobs = self.store.jobs();
+        let query = self.query;
         let linked: Option<HashSet<&JobKey>> =
             query.only.as_ref().map(|keys| keys.iter().collect());
         self.listing.gaps.linked_missing = linked
@@ -177,7 +229,8 @@ impl Builder<'_> {
             .count();
         let mut wanting_labels: EnumMap<StateGroup, Vec<(JobId, &Job, Needs)>> = EnumMap::default();
         // A project's jobs mostly lie together.
-        let (mut last_project, mut is_shown) = (None, false);
+        let mut last_project = None;
+        let mut is_shown = false;
         let mut unseen: HashSet<&ProjectId> = projects.iter().collect();
         for (id, job) in jobs.iter() {
             let project = job.key.project();
@@ -189,18 +242,16 @@ impl Builder<'_> {
                 && linked
                     .as_ref()
                     .is_none_or(|linked| linked.contains(&job.key))
-                && (!query.is_for_command || job.state().is_live())
+                && (query.command.is_none() || job.state().is_live())
                 && query.kind.is_none_or(|kind| job.summary.kind == Some(kind))
                 && (!query.can_pause || *job.state() == State::Running)
                 && (query.cause.is_none()
                     || matches!(job.state(), State::Paused | State::Pausing | State::Failed));
-            let Some(needs) = passes
-                .then(|| matcher.needs(job))
-                .flatten()
-                .filter(|_| self.may_expire(job))
-            else {
+            let needs = if passes { matcher.needs(job) } else { None };
+            let Some(needs) = needs else { continue };
+            if !self.may_expire(job) {
                 continue;
-            };
+            }
             let needs = Needs {
                 cause: needs.cause || query.cause.is_some(),
                 ..needs
@@ -253,8 +304,8 @@ impl Builder<'_> {
         };
         let may_expire = job.may_expire_before(limit);
         if *job.state() == State::Running && job.summary.kind != Some(Kind::Streaming) {
-            self.wishes.extend(Store::deadline_wishes(job));
-            if !may_expire && self.store.is_awaiting_deadline(job) {
+            self.wanted.extend(Store::deadline_reads(job));
+            if !may_expire && job.is_awaiting_deadline() {
                 self.leave_open(job, true);
             }
         }
@@ -269,28 +320,23 @@ impl Builder<'_> {
                     .cause
                     .is_none_or(|group| job.cause().is_some_and(|cause| cause.group == group)));
         if !is_match {
-            let lacking = [
-                (needs.details && job.details().is_none(), Part::Details),
-                (needs.cause && job.diagnosis().is_none(), Part::Cause),
+            let parts = [
+                (Part::Details, needs.details, job.details().map(drop)),
+                (Part::Cause, needs.cause, job.diagnosis().map(drop)),
             ];
-            let lacking: Vec<Part> = lacking
-                .into_iter()
-                .filter_map(|(lacks, part)| lacks.then_some(part))
+            let lacking: Vec<_> = parts
+                .iter()
+                .filter(|(_, is_needed, read)| *is_needed && !read.is_known())
                 .collect();
             if !lacking.is_empty() {
-                self.leave_open(
-                    job,
-                    lacking
-                        .iter()
-                        .all(|part| self.store.is_awaiting(*part, &job.key)),
-                );
-                let is_wanted = self.is_wanted(job);
-                self.wishes.extend(
-                    lacking
-                        .into_iter()
-                        .filter(|_| is_wanted)
-                        .map(|part| Wish::new(part, &job.key)),
-                );
+                self.leave_open(job, lacking.iter().all(|(.., read)| read.is_unread()));
+                if self.is_wanted(job) {
+                    self.wanted.extend(
+                        lacking
+                            .iter()
+                            .map(|(part, ..)| WantedRead::new(*part, &job.key)),
+                    );
+                }
             }
             return;
         }
@@ -300,7 +346,7 @@ impl Builder<'_> {
             .then(|| self.store.check(Action::Pause, job))
         {
             Some(Err(Blocked::LimitsUnread)) => {
-                self.leave_open(job, self.store.problem(Part::Details, &job.key).is_none())
+                self.leave_open(job, job.details().problem().is_none())
             }
             Some(Err(Blocked::LimitsUnknown)) => self.leave_open(job, false),
             Some(Err(_)) => {}
@@ -326,7 +372,8 @@ impl Builder<'_> {
         if self.is_wanted(job) {
             self.listing.listed.insert(id, ());
             self.listing.job_count += 1;
-            let is_unknown = || *job.state() == State::Paused && job.deadline().is_none();
+            let is_unknown =
+                || *job.state() == State::Paused && job.deadline(job.confirmed_at).is_none();
             self.listing.gaps.deadlines_unknown +=
                 usize::from(self.query.expires_before.is_some() && is_unknown());
         }

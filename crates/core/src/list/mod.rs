@@ -2,15 +2,14 @@
 
 mod groups;
 mod listing;
-mod order;
 mod query;
-mod search;
 mod selection;
+mod sort;
 
-pub use groups::{Group, Heading, SharedCause, shared_causes};
+pub(crate) use groups::shared_causes;
+pub use groups::{Group, Heading, SharedCause};
 pub use listing::{Gaps, Item, LABELS_OF_LATEST, Listing, MESSAGES_OF_LATEST};
-pub(crate) use order::Orders;
-pub use order::{Column, Sort};
 pub use query::Query;
-pub use search::Search;
 pub use selection::Selection;
+pub(crate) use sort::SortedJobs;
+pub use sort::{Column, Sort};

@@ -6,8 +6,8 @@ use itertools::Itertools;
 use super::{Column, Sort};
 use crate::{
     cause::CauseGroup,
-    job::{JobKey, Kind, StateGroup},
-    text::{choose, clip},
+    job::{Action, JobKey, Kind, StateGroup},
+    mistake::{Mistake, choose, is_on},
     time::{self, Time},
 };
 
@@ -25,7 +25,7 @@ pub struct Query {
     pub by_cause: bool,
     pub sort: Sort,
     /// The result is acted on unseen. So it has only live jobs, and a plain word never matches a cause.
-    pub is_for_command: bool,
+    pub command: Option<Action>,
 }
 
 impl Query {
@@ -38,29 +38,18 @@ impl Query {
     }
 
     /// Takes in one parameter of a link. Any that is not the query's is passed over.
-    pub fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
-        let is = |off, on| {
-            choose(
-                name,
-                value,
-                [false, true],
-                |is_on| if is_on { on } else { off },
-            )
-        };
-        let complaint = |expected: &str| format!("{name}={} is not {expected}.", clip(value, 40));
+    pub fn set(&mut self, name: &str, value: &str) -> Result<(), Mistake> {
         match name {
             "q" => self.text = value.into(),
-            "state" => self.state = Some(choose(name, value, StateGroup::ALL, StateGroup::slug)?),
-            "type" => self.kind = Some(choose(name, value, Kind::ALL, Kind::slug)?),
-            "pausable" => self.can_pause = is("any", "yes")?,
-            "group" => self.by_cause = is("none", "cause")?,
-            "sort" => self.sort.column = choose(name, value, Column::ALL, Column::slug)?,
-            "order" => self.sort.descending = is("asc", "desc")?,
+            "state" => self.state = Some(choose(name, value)?),
+            "type" => self.kind = Some(choose(name, value)?),
+            "pausable" => self.can_pause = is_on(name, value, &["any", "yes"])?,
+            "group" => self.by_cause = is_on(name, value, &["none", "cause"])?,
+            "sort" => self.sort.column = choose(name, value)?,
+            "order" => self.sort.descending = is_on(name, value, &["asc", "desc"])?,
             "expires" => {
-                self.expires_before = Some(
-                    time::parse(value.trim())
-                        .ok_or_else(|| complaint("a time like 2030-01-31T09:00:00Z"))?,
-                )
+                self.expires_before =
+                    Some(time::parse(value.trim()).ok_or(Mistake::NotATime(value.into()))?)
             }
             // A damaged link must not widen into "all jobs".
             "cause" | "jobs" => {
@@ -70,7 +59,7 @@ impl Query {
                         value
                             .trim()
                             .parse()
-                            .map_err(|_| complaint("a cause that the console linked to"))?,
+                            .map_err(|_| Mistake::NotACause(value.into()))?,
                     );
                     self.only = earlier;
                 } else {
@@ -92,8 +81,8 @@ impl Query {
     pub fn parameters(&self) -> Vec<(&'static str, String)> {
         let parameters = [
             ("q", Some(self.text.clone()).filter(|text| !text.is_empty())),
-            ("state", self.state.map(|group| group.slug().into())),
-            ("type", self.kind.map(|kind| kind.slug().into())),
+            ("state", self.state.map(|group| group.into_str().into())),
+            ("type", self.kind.map(|kind| kind.into_str().into())),
             ("pausable", self.can_pause.then(|| "yes".into())),
             (
                 "expires",
@@ -104,7 +93,7 @@ impl Query {
             ("group", self.by_cause.then(|| "cause".into())),
             (
                 "sort",
-                (self.sort.column != Column::default()).then(|| self.sort.column.slug().into()),
+                (self.sort.column != Column::default()).then(|| self.sort.column.into_str().into()),
             ),
             ("order", self.sort.descending.then(|| "desc".into())),
         ];

@@ -36,12 +36,15 @@ impl Selection {
         let Some(here) = listing.position(id) else {
             return;
         };
-        let there = self
+        let anchor = self
             .anchor
             .replace(id)
-            .filter(|_| as_range)
-            .and_then(|anchor| listing.position(anchor))
-            .unwrap_or(here);
+            .and_then(|anchor| listing.position(anchor));
+        let there = if as_range {
+            anchor.unwrap_or(here)
+        } else {
+            here
+        };
         let rows = &listing.items[here.min(there)..=here.max(there)];
         self.set(
             rows.iter().filter_map(|item| item.job()),

@@ -2,7 +2,7 @@
 
 use crate::{
     job::{Job, PauseOption, State},
-    read::{Part, Store, Wish},
+    read::{Part, WantedRead},
 };
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -19,26 +19,29 @@ pub struct Loss {
 }
 
 impl Loss {
-    pub(super) fn of(jobs: &[&Job], store: &Store, wishes: &mut Vec<Wish>) -> Self {
+    pub(super) fn of(jobs: &[&Job], wanted: &mut Vec<WantedRead>) -> Self {
         let mut loss = Self::default();
         for job in jobs.iter().filter(|job| *job.state() == State::Failed) {
             let parts = [
-                (Part::Usage, job.usage().is_some()),
-                (Part::Details, job.details().is_some()),
-                (Part::Cause, job.diagnosis().is_some()),
+                (Part::Usage, job.usage().map(drop)),
+                (Part::Details, job.details().map(drop)),
+                (Part::Cause, job.diagnosis().map(drop)),
             ];
-            let lacking = || {
-                parts
-                    .into_iter()
-                    .filter(|(_, is_read)| !is_read)
-                    .map(|(part, _)| part)
-            };
-            wishes.extend(lacking().map(|part| Wish::new(part, &job.key)));
-            let is_awaited = lacking().any(|part| store.is_awaiting(part, &job.key));
-            let vcpu_hours = job
-                .usage()
-                .and_then(|usage| usage.vcpu_hours)
-                .unwrap_or(0.0);
+            let lacking = parts.iter().filter(|(_, read)| !read.is_known());
+            wanted.extend(
+                lacking
+                    .clone()
+                    .map(|(part, _)| WantedRead::new(*part, &job.key)),
+            );
+            let is_awaited = lacking.clone().any(|(_, read)| read.is_unread());
+            let vcpu_hours = job.usage().value().and_then(|usage| usage.vcpu_hours);
+            let shows_options = job
+                .details()
+                .value()
+                .is_some_and(|details| details.option.is_some());
+            let is_told = lacking.count() == 0
+                && vcpu_hours.is_some_and(|hours| shows_options || hours == 0.0);
+            let vcpu_hours = vcpu_hours.unwrap_or(0.0);
             loss.add(&Self {
                 failures: 1,
                 vcpu_hours,
@@ -49,7 +52,7 @@ impl Loss {
                 },
                 shortages: usize::from(job.cause().is_some_and(|cause| cause.shortage.is_some())),
                 awaited: usize::from(is_awaited),
-                unreadable: usize::from(!is_awaited && lacking().next().is_some()),
+                unreadable: usize::from(!is_awaited && !is_told),
             });
         }
         loss
@@ -71,7 +74,7 @@ impl Loss {
 }
 
 fn would_have_paused(job: &Job) -> bool {
-    job.details().is_some_and(|details| {
+    job.details().value().is_some_and(|details| {
         details.uses_shuffle == Some(true) && details.option == Some(PauseOption::Absent)
     }) && job
         .failure()

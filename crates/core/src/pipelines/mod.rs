@@ -1,93 +1,36 @@
 //! Jobs gathered by pipeline: which are unprotected, and what their failures cost.
 
-mod export;
 mod loss;
 mod protection;
+mod query;
 
-use std::cmp::Reverse;
+use std::{
+    cmp::Reverse,
+    hash::{BuildHasher, BuildHasherDefault},
+};
 
 use chrono::TimeDelta;
 use enum_map::EnumMap;
+use fnv::FnvHasher;
 use itertools::Itertools;
 pub use loss::Loss;
-pub use protection::{Cover, Protection};
+pub use protection::{Cover, Protection, Weakness};
+pub use query::{Column, Query};
 
 use crate::{
-    job::{Family, Job, JobKey, Kind, Launcher, ProjectId, State},
-    read::{Store, Wish},
-    text,
+    job::{Job, JobKey, Kind, Launcher, ProjectId, State},
+    known::Known,
+    mistake::Mistake,
+    read::{Store, WantedRead},
+    search::Search,
     time::Time,
 };
 
 pub const RUNS_SHOWN: usize = 30;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Column {
-    #[default]
-    Lost,
-    Failures,
-    Duration,
-    Name,
-}
-
-impl Column {
-    pub const ALL: [Self; 4] = [Self::Lost, Self::Failures, Self::Duration, Self::Name];
-
-    pub fn slug(self) -> &'static str {
-        match self {
-            Self::Lost => "lost",
-            Self::Failures => "failures",
-            Self::Duration => "duration",
-            Self::Name => "name",
-        }
-    }
-}
-
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Query {
-    pub text: String,
-    pub cover: Option<Cover>,
-    /// Names run from A, and figures from the largest, unless reversed.
-    pub column: Column,
-    pub is_reversed: bool,
-}
-
-impl Query {
-    /// Takes in one parameter of a link. Any that is not the query's is passed over.
-    pub fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
-        match name {
-            "q" => self.text = value.into(),
-            "protection" => self.cover = Some(text::choose(name, value, Cover::ALL, Cover::slug)?),
-            "sort" => self.column = text::choose(name, value, Column::ALL, Column::slug)?,
-            "order" => {
-                self.is_reversed = text::choose(name, value, [false, true], |is_reversed| {
-                    if is_reversed { "reversed" } else { "usual" }
-                })?
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    pub fn parameters(&self) -> Vec<(&'static str, String)> {
-        let parameters = [
-            (
-                "q",
-                Some(self.text.as_str()).filter(|text| !text.is_empty()),
-            ),
-            ("protection", self.cover.map(Cover::slug)),
-            (
-                "sort",
-                (self.column != Column::default()).then(|| self.column.slug()),
-            ),
-            ("order", self.is_reversed.then_some("reversed")),
-        ];
-        parameters
-            .into_iter()
-            .filter_map(|(name, value)| Some((name, value?.into())))
-            .collect()
-    }
-}
+/// A name in one region of one project. A namesake elsewhere is launched apart, and may lack the option.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct PipelineId(u64);
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct PastRun {
@@ -98,7 +41,7 @@ pub struct PastRun {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Pipeline {
-    pub family: Family,
+    pub id: PipelineId,
     pub name: String,
     pub latest: JobKey,
     pub run_count: usize,
@@ -107,9 +50,11 @@ pub struct Pipeline {
     /// The median of the runs that finished.
     pub usual: Option<TimeDelta>,
     pub loss: Loss,
-    pub protection: Protection,
-    pub warnings: Vec<String>,
+    pub protection: Known<Protection>,
+    pub weaknesses: Vec<Weakness>,
     pub launcher: Option<Launcher>,
+    /// Its project's list has been read to its end, so no run is missing.
+    pub has_all_runs: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -124,6 +69,7 @@ pub struct Pipelines {
     pub outside: Loss,
     /// How many pipelines' options are still being read.
     pub options_awaited: usize,
+    pub search_mistake: Option<Mistake>,
 }
 
 impl Pipelines {
@@ -133,60 +79,71 @@ impl Pipelines {
         projects: &[ProjectId],
         query: &Query,
         service_now: Time,
-    ) -> (Self, Vec<Wish>) {
-        let (mut pipelines, mut option_wishes, mut loss_wishes) =
-            (Self::default(), Vec::new(), Vec::new());
-        let words = text::fold(&query.text);
-        let batch = store
-            .jobs()
-            .by_family()
-            .filter(|job| job.summary.kind != Some(Kind::Streaming));
-        for (_, family) in &batch.chunk_by(|job| job.family) {
-            let jobs: Vec<&Job> = family.collect();
-            let Some(latest) = jobs
-                .last()
-                .filter(|job| projects.contains(job.key.project()))
-            else {
-                continue;
-            };
-            let loss = Loss::of(&jobs, store, &mut loss_wishes);
+    ) -> (Self, Vec<WantedRead>) {
+        let search = Search::parse(&query.text);
+        let matcher = search.matcher(false);
+        let mut pipelines = Self {
+            search_mistake: search.mistake.clone(),
+            ..Self::default()
+        };
+        let mut option_reads = Vec::new();
+        let mut loss_reads = Vec::new();
+        for (name, jobs) in gather(store, projects) {
+            let loss = Loss::of(&jobs, &mut loss_reads);
             pipelines.total.add(&loss);
             let is_recurring =
                 jobs.len() > 1 && jobs.iter().any(|job| job.summary.kind == Some(Kind::Batch));
-            let Some(name) = is_recurring.then(|| latest.pipeline_name()).flatten() else {
+            let (Some(name), true, Some(latest)) = (name, is_recurring, jobs.last()) else {
                 pipelines.outside.add(&loss);
                 continue;
             };
-            let pipeline = Pipeline::new(name, &jobs, loss, store, service_now, &mut option_wishes);
-            pipelines.options_awaited += usize::from(pipeline.protection == Protection::Unread);
-            if pipeline.matches(&words) {
-                pipelines.count += 1;
-                pipeline
-                    .protection
-                    .cover()
-                    .into_iter()
-                    .for_each(|cover| pipelines.counts[cover] += 1);
-                pipelines.rows.extend(
-                    query
-                        .cover
-                        .is_none_or(|cover| pipeline.protection.cover() == Some(cover))
-                        .then_some(pipeline),
-                );
+            let pipeline = Pipeline::new(name, &jobs, loss, store, service_now, &mut option_reads);
+            pipelines.options_awaited += usize::from(pipeline.protection.is_unread());
+            if matcher.needs(latest).is_none() || !matcher.matches(latest) {
+                continue;
+            }
+            pipelines.count += 1;
+            if let Some(cover) = pipeline.cover() {
+                pipelines.counts[cover] += 1;
+            }
+            if query.cover.is_none() || query.cover == pipeline.cover() {
+                pipelines.rows.push(pipeline);
             }
         }
         pipelines.rows.sort_by_cached_key(|row| {
             (
                 Reverse(row.figure(query.column)),
                 row.name.clone(),
-                row.latest.project().clone(),
+                row.latest.clone(),
             )
         });
         if query.is_reversed {
             pipelines.rows.reverse();
         }
-        option_wishes.append(&mut loss_wishes);
-        (pipelines, option_wishes)
+        option_reads.append(&mut loss_reads);
+        (pipelines, option_reads)
     }
+}
+
+/// The batch jobs of each name and region, oldest first.
+fn gather<'a>(store: &'a Store, projects: &[ProjectId]) -> Vec<(Option<String>, Vec<&'a Job>)> {
+    let batch = store
+        .jobs()
+        .by_family()
+        .filter(|job| job.summary.kind != Some(Kind::Streaming));
+    let mut gathered = Vec::new();
+    for (_, family) in &batch.chunk_by(|job| job.family) {
+        let jobs: Vec<&Job> = family.collect();
+        if !projects.contains(jobs[0].key.project()) {
+            continue;
+        }
+        let by_name = jobs
+            .into_iter()
+            .into_group_map_by(|job| (job.pipeline_name(), job.key.region()));
+        let in_order = by_name.into_iter().sorted_by(|(a, _), (b, _)| a.cmp(b));
+        gathered.extend(in_order.map(|((name, _), jobs)| (name, jobs)));
+    }
+    gathered
 }
 
 impl Pipeline {
@@ -196,63 +153,48 @@ impl Pipeline {
         loss: Loss,
         store: &Store,
         service_now: Time,
-        wishes: &mut Vec<Wish>,
+        wanted: &mut Vec<WantedRead>,
     ) -> Self {
-        let finished: Vec<TimeDelta> = jobs
-            .iter()
-            .filter(|job| *job.state() == State::Done)
-            .filter_map(|job| job.run_time())
-            .sorted()
-            .collect();
-        let usual = finished.get(finished.len() / 2).copied();
-        let length = |job: &Job| {
-            let end = job
-                .phase()
-                .since
-                .filter(|_| *job.state() != State::Running)
-                .unwrap_or(service_now);
-            TimeDelta::minutes(
-                job.started()
-                    .map_or(0, |started| (end - started).num_minutes()),
-            )
+        let finished = jobs.iter().filter(|job| *job.state() == State::Done);
+        let run_times: Vec<TimeDelta> =
+            finished.filter_map(|job| job.run_time()).sorted().collect();
+        let usual = run_times.get(run_times.len() / 2).copied();
+        let past_run = |job: &&Job| {
+            let end = match job.state() {
+                State::Running => service_now,
+                _ => job.phase().since.unwrap_or(service_now),
+            };
+            let minutes = job
+                .started()
+                .map_or(0, |started| (end - started).num_minutes());
+            PastRun {
+                state: job.state().clone(),
+                length: TimeDelta::minutes(minutes),
+            }
         };
-        let (protection, judged_by) = Protection::of(jobs, store, wishes);
         let latest = jobs[jobs.len() - 1];
+        let judged_by = protection::telling_run(jobs, wanted);
+        let place = (latest.key.project(), latest.key.region());
         Self {
-            family: latest.family,
+            id: PipelineId(BuildHasherDefault::<FnvHasher>::default().hash_one((&name, place))),
             name,
             latest: latest.key.clone(),
             run_count: jobs.len(),
             runs: jobs[jobs.len().saturating_sub(RUNS_SHOWN)..]
                 .iter()
-                .map(|job| PastRun {
-                    state: job.state().clone(),
-                    length: length(job),
-                })
+                .map(past_run)
                 .collect(),
             usual,
             loss,
-            warnings: judged_by
-                .map(|job| protection.warnings(job, usual))
-                .unwrap_or_default(),
-            protection,
-            launcher: Launcher::of(judged_by.unwrap_or(latest)),
+            protection: judged_by.details().map(Protection::of),
+            weaknesses: Weakness::of(judged_by, usual),
+            launcher: Launcher::of(judged_by),
+            has_all_runs: store.has_all_jobs_of(latest.key.project()) && !store.is_cut(),
         }
     }
 
-    fn matches(&self, folded_words: &str) -> bool {
-        let (project, region) = (self.latest.project().as_str(), self.latest.region());
-        folded_words
-            .split_whitespace()
-            .map(|word| word.trim_end_matches([',', '.']))
-            .all(|word| match word.split_once(':') {
-                Some(("project", wanted)) => project == wanted,
-                Some(("region", wanted)) => region.starts_with(wanted),
-                Some(("pipeline", wanted)) => text::fold(&self.name) == wanted,
-                _ => [&*text::fold(&self.name), project, region]
-                    .iter()
-                    .any(|text| text.contains(word)),
-            })
+    pub fn cover(&self) -> Option<Cover> {
+        self.protection.value()?.cover()
     }
 
     fn figure(&self, column: Column) -> (u64, usize) {
@@ -266,20 +208,5 @@ impl Pipeline {
             ),
             Column::Name => (0, 0),
         }
-    }
-
-    /// The chart in words.
-    pub fn describe_runs(&self) -> String {
-        let labels = || self.runs.iter().map(|run| run.state.label().to_lowercase());
-        let counts = labels().counts();
-        let outcomes = labels()
-            .unique()
-            .map(|label| format!("{} {label}", counts[&label]))
-            .join(", ");
-        format!(
-            "Last {}: {outcomes}. The latest: {}.",
-            text::count(self.runs.len(), "run"),
-            labels().next_back().unwrap_or_default()
-        )
     }
 }

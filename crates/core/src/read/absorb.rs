@@ -7,12 +7,13 @@ use super::{
     cursor::Pages,
     jobs::{Source, Stamp},
     project::PageFacts,
-    wish::BUCKET_LIFETIME,
+    wanted::BUCKET_LIFETIME,
 };
 use crate::{
-    api::{Fault, Problem, wire},
-    cause::{self, Message, Reading},
-    job::{Dated, Family, JobKey, ProjectId, RecentErrors, State, Status, Summary, limits::View},
+    api::wire,
+    cause::{self, Importance, Message, Reading, Shortage},
+    job::{Family, JobKey, PhaseFacts, ProjectId, Startup, State, Status, Summary, limits::View},
+    known::{Fault, Known, Problem},
     time::{Clock, Time},
 };
 
@@ -37,15 +38,14 @@ impl Reader {
             }
             Read::Bucket(name) => {
                 let value = wire::parse::<wire::Bucket>(body)?.into_deletions();
-                store.buckets.entry(name.clone()).or_default().deletions = Some(Dated {
-                    value,
-                    sent: stamp.sent,
-                });
+                store.buckets.entry(name.clone()).or_default().deletions =
+                    Known::AsOf(stamp.sent, value);
                 Ok(Pages::Done)
             }
             Read::Job(Part::Cause, key) => {
                 self.absorb_evidence(key, &wire::parse(body)?, stamp, clock)
             }
+            Read::Job(Part::Startup, key) => self.absorb_startup(key, &wire::parse(body)?, stamp),
             Read::Job(Part::Messages, key) => {
                 match store.open_job.as_mut().filter(|open| open.key == *key) {
                     Some(open) => open.feed.absorb(
@@ -70,47 +70,68 @@ impl Reader {
         stamp: Stamp,
         clock: &Clock,
     ) -> Result<(), Problem> {
-        let (store, sent) = (&mut self.store, stamp.sent);
+        let store = &mut self.store;
+        let sent = stamp.sent;
         match part {
             Part::Status => drop(store.absorb_job(key, View::Plain, body, stamp, clock.now())?),
             Part::Details => {
-                let view = if self.refuses_full_view.contains(key) { View::Plain } else { View::Full };
+                let view = if self.refuses_full_view.contains(key) {
+                    View::Plain
+                } else {
+                    View::Full
+                };
                 let (reply, _) = store.absorb_job(key, view, body, stamp, clock.now())?;
                 self.refuses_full_view.remove(key);
                 store.absorb_details(key, reply, view, sent);
             }
             Part::Stages => {
-                let (reply, is_current) = store.absorb_job(key, View::Plain, body, stamp, clock.now())?;
-                if let Some(job) = store.jobs.find_mut(key).filter(|_| is_current) {
-                    job.facts_mut().of_phase.stages = Some(Dated {
-                        value: reply.stages(),
-                        sent,
-                    });
+                let (reply, is_current) =
+                    store.absorb_job(key, View::Plain, body, stamp, clock.now())?;
+                if is_current && let Some(job) = store.jobs.find_mut(key) {
+                    job.facts_mut().of_phase.stages = Known::AsOf(sent, reply.stages());
                 }
             }
             Part::StageSteps => {
                 let steps = wire::parse::<wire::Job>(body)?.into_stage_steps();
-                store
-                    .open_job
-                    .iter_mut()
-                    .filter(|open| open.key == *key)
-                    .for_each(|open| open.stage_steps = Some(steps.clone()));
+                if let Some(open) = store.open_job.as_mut().filter(|open| open.key == *key) {
+                    open.stage_steps = Some(steps);
+                }
             }
             Part::Usage => {
                 let value = wire::usage(&wire::parse(body)?);
                 if let Some(job) = store.jobs.edit(key) {
-                    job.facts_mut().of_phase.usage = Some(Dated { value, sent });
+                    job.facts_mut().of_phase.usage = Known::AsOf(sent, value);
                 }
             }
-            Part::RecentErrors => {
-                let value = recent_errors(&wire::parse(body)?);
-                if let Some(job) = store.jobs.find_mut(key) {
-                    job.facts_mut().of_phase.recent_errors = Some(Dated { value, sent });
-                }
-            }
-            Part::Cause | Part::Messages => {}
+            Part::Cause | Part::Startup | Part::Messages => {}
         }
         Ok(())
+    }
+
+    fn absorb_startup(
+        &mut self,
+        key: &JobKey,
+        page: &wire::Page,
+        stamp: Stamp,
+    ) -> Result<Pages, Problem> {
+        let Some(scan) = self.startup_scans.get_mut(key) else {
+            return Ok(Pages::Done);
+        };
+        for message in page.items::<wire::Message>().flatten() {
+            add_to_startup(&mut scan.found, &message.into());
+        }
+        let pages = scan.cursor.advance(page.next_token())?;
+        if pages == Pages::Done
+            && let Some(scan) = self.startup_scans.remove(key)
+            && let Some(job) = self
+                .store
+                .jobs
+                .find_mut(key)
+                .filter(|job| *job.phase() == scan.phase)
+        {
+            job.facts_mut().of_phase.startup = Known::AsOf(stamp.sent, scan.found);
+        }
+        Ok(pages)
     }
 
     fn absorb_evidence(
@@ -120,32 +141,30 @@ impl Reader {
         stamp: Stamp,
         clock: &Clock,
     ) -> Result<Pages, Problem> {
-        let Some(mut inquiry) = self.inquiries.remove(key) else {
+        let Some(mut scan) = self.scans.remove(key) else {
             return Ok(Pages::Done);
         };
         for message in page.items::<wire::Message>() {
             match message {
-                Some(message) => inquiry.evidence.add(&message.into()),
-                None => inquiry.evidence.unreadable += 1,
+                Some(message) => scan.found.add(&message.into()),
+                None => scan.found.unreadable += 1,
             }
         }
-        let pages = inquiry.cursor.advance(page.next_token())?;
+        let pages = scan.cursor.advance(page.next_token())?;
         if pages == Pages::More {
-            self.inquiries.insert(key.clone(), inquiry);
+            self.scans.insert(key.clone(), scan);
         } else if let Some(job) = self
             .store
             .jobs
             .edit(key)
-            .filter(|job| *job.phase() == inquiry.phase)
+            .filter(|job| *job.phase() == scan.phase)
         {
-            let is_provisional = inquiry
+            let is_provisional = scan
                 .phase
                 .since
                 .is_some_and(|since| clock.to_service(stamp.sent) - since < PROVISIONAL);
-            job.facts_mut().of_phase.diagnosis = Some(Dated {
-                value: inquiry.evidence.conclude(is_provisional),
-                sent: stamp.sent,
-            });
+            job.facts_mut().of_phase.diagnosis =
+                Known::AsOf(stamp.sent, scan.found.conclude(is_provisional));
         }
         Ok(pages)
     }
@@ -183,9 +202,14 @@ impl Reader {
             (Read::Job(Part::Messages, _), _, _, Some(open)) => {
                 return open.feed.cursor.recover_from(problem);
             }
+            (Read::Job(Part::Startup, key), ..) => {
+                if let Some(scan) = self.startup_scans.get_mut(key) {
+                    return scan.cursor.recover_from(problem);
+                }
+            }
             (Read::Job(Part::Cause, key), ..) => {
-                if let Some(inquiry) = self.inquiries.get_mut(key) {
-                    return inquiry.cursor.recover_from(problem);
+                if let Some(scan) = self.scans.get_mut(key) {
+                    return scan.cursor.recover_from(problem);
                 }
             }
             _ => {}
@@ -194,7 +218,7 @@ impl Reader {
     }
 
     /// What depends on whether a read has failed is brought up to date.
-    pub(super) fn after_reply(&mut self, read: &Read, has_failed: bool) {
+    pub(super) fn after_reply(&mut self, read: &Read) {
         let store = &mut self.store;
         match read {
             Read::Bucket(name) => {
@@ -208,11 +232,11 @@ impl Reader {
             }
             Read::Refresh(id) | Read::History(id) => {
                 let is_complete = store.has_all_paused_of(id);
-                if let Some(project) = store.projects.get_mut(id).filter(|_| is_complete) {
-                    project.last_complete_read = project.refreshed_at();
+                if is_complete && let Some(project) = store.projects.get_mut(id) {
+                    project.note_complete_read();
                 }
             }
-            Read::Job(..) if has_failed => store.jobs.touch(),
+
             Read::Job(..) => {}
         }
     }
@@ -257,17 +281,18 @@ impl Store {
                 None => facts.unreadable += 1,
             }
         }
-        self.paused_order
+        self.paused_position
             .learn_from(rows.iter().map(|(_, summary)| &summary.phase));
 
         let (live, ended): (Vec<_>, Vec<_>) = rows
             .into_iter()
             .partition(|(_, summary)| summary.phase.state.is_live());
         let ends = || ended.iter().filter_map(|(_, summary)| summary.phase.since);
-        (facts.newest_end, facts.last_end) = (ends().max(), ends().next_back());
+        facts.newest_end = ends().max();
+        facts.last_end = ends().next_back();
         for (key, summary) in live {
             self.jobs
-                .absorb(key, summary, stamp, source, &mut self.notes);
+                .absorb(key, summary, stamp, source, &mut self.observations);
         }
         let paused = self.cut.map(|_| self.paused_families()).unwrap_or_default();
         for (key, summary) in ended {
@@ -286,7 +311,7 @@ impl Store {
                     && (self.cut.is_none() || summary.phase.since > self.cut || may_be_relaunch()))
             {
                 self.jobs
-                    .absorb(key, summary, stamp, source, &mut self.notes);
+                    .absorb(key, summary, stamp, source, &mut self.observations);
             }
         }
         self.keep_within_cap();
@@ -296,12 +321,15 @@ impl Store {
         };
         match source {
             Source::History => project.absorb_history(facts, stamp, &mut self.jobs),
-            _ => project.absorb_refresh(facts, stamp, self.paused_order, &mut self.jobs),
+            _ => project.absorb_refresh(facts, stamp, self.paused_position, &mut self.jobs),
         }
     }
 
     /// Also tells whether the reply is of the job's present phase. A later read may have overtaken it.
-    fn absorb_job(&mut self, key: &JobKey, view: View,
+    fn absorb_job(
+        &mut self,
+        key: &JobKey,
+        view: View,
         body: &str,
         stamp: Stamp,
         now: Time,
@@ -316,7 +344,7 @@ impl Store {
             row.summary(),
             stamp,
             Source::Direct,
-            &mut self.notes,
+            &mut self.observations,
         );
         let Some(job) = self.jobs.find_mut(key) else {
             return Ok((reply, false));
@@ -336,15 +364,23 @@ impl Store {
             open.phase_seen = stamp.sent;
         }
         if reply.pausable.is_some() {
-            self.notes.saw_pausable_in(view);
+            self.observations.saw_pausable_in(view);
         }
         if is_current {
             let facts = &mut job.facts_mut().of_phase;
-            let sent = stamp.sent;
-            facts.pausable[view] = Some(Dated { value: reply.pausable, sent });
-            if facts.status.as_ref().is_none_or(|status| status.sent <= sent) {
-                let value = Status { answered: now, requested: reply.requested() };
-                facts.status = Some(Dated { value, sent });
+            facts.pausable[view] = Known::AsOf(stamp.sent, reply.pausable);
+            if facts.status.as_of() <= Some(stamp.sent) {
+                let requested = reply.requested();
+                let requested_since =
+                    requested_since(facts, requested.as_ref()).unwrap_or(stamp.sent);
+                facts.status = Known::AsOf(
+                    stamp.sent,
+                    Status {
+                        answered: now,
+                        requested,
+                        requested_since,
+                    },
+                );
             }
         }
         Ok((reply, is_current))
@@ -354,7 +390,10 @@ impl Store {
         let Some(job) = self.jobs.edit(key) else {
             return;
         };
-        let details = reply.into_details(view == View::Full && *job.state() != State::Queued);
+        let details = reply.into_details(
+            view == View::Full && *job.state() != State::Queued,
+            job.summary.sdk,
+        );
         for directory in &details.directories {
             self.buckets
                 .entry(directory.bucket.clone())
@@ -363,23 +402,41 @@ impl Store {
                 .insert(key.clone());
         }
         job.facts_mut().of_phase.has_read_details = true;
-        job.facts_mut().details = Some(Dated {
-            value: details,
-            sent,
-        });
+        job.facts_mut().details = Known::AsOf(sent, details);
         self.judge_retention(key);
     }
 }
 
-fn recent_errors(page: &wire::Page) -> RecentErrors {
-    let mut errors = RecentErrors::default();
-    for message in page.items::<wire::Message>().flatten().map(Message::from) {
-        let cause = match cause::read(&message.text) {
+/// `None` if the job did not show that `requestedState` before.
+fn requested_since(facts: &PhaseFacts, requested: Option<&State>) -> Option<Time> {
+    let (before, since) = match facts.status.value() {
+        Some(status) => (status.requested.as_ref()?, status.requested_since),
+        None => facts
+            .earlier_request
+            .as_ref()
+            .map(|(state, since)| (state, *since))?,
+    };
+    (Some(before) == requested).then_some(since)
+}
+
+fn add_to_startup(startup: &mut Startup, message: &Message) {
+    let cause = match message.importance {
+        Importance::Error => match cause::read(&message.text) {
             Reading::Error(cause) => Some(cause),
             Reading::Summary(summary) => summary.root_cause,
-        };
-        errors.has_shortage |= cause.as_ref().is_some_and(|cause| cause.shortage.is_some());
-        errors.groups.extend(cause.map(|cause| cause.group));
+        },
+        _ => None,
+    };
+    let shortage = match (&cause, message.importance) {
+        (Some(cause), _) => cause.shortage,
+        (None, Importance::Warning) => Shortage::find(&message.text),
+        (None, _) => None,
+    };
+    startup.shortage = startup.shortage.or(shortage);
+    startup.has_workers |= message
+        .text
+        .starts_with("Workers have started successfully");
+    if let Some(cause) = cause.filter(|cause| !startup.errors.contains(&cause.group)) {
+        startup.errors.push(cause.group);
     }
-    errors
 }

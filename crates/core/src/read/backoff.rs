@@ -1,6 +1,6 @@
 //! Which reads have failed, and how long each must wait.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use chrono::TimeDelta;
 use enum_map::EnumMap;
@@ -8,8 +8,9 @@ use fastrand::Rng;
 
 use super::{Read, cursor::Pages};
 use crate::{
-    api::{Fault, Problem, Service},
-    time::{Clock, Time},
+    api::Service,
+    known::{Fault, Problem},
+    time::{Time, Timer},
 };
 
 const MAX_DELAY_SECONDS: i64 = 30;
@@ -24,13 +25,13 @@ pub fn delay_after(failures: u32, problem: &Problem, rng: &mut Rng) -> TimeDelta
 }
 
 #[derive(Debug)]
-pub struct Setback {
-    pub problem: Problem,
+pub struct FailedRead {
+    pub problem: Arc<Problem>,
     pub failures: u32,
     pub retry_at: Time,
 }
 
-impl Setback {
+impl FailedRead {
     fn is_hopeless(&self) -> bool {
         !self.problem.is_passing()
             || self.failures
@@ -44,43 +45,49 @@ impl Setback {
 
 #[derive(Debug, Default)]
 pub struct Backoff {
-    setbacks: HashMap<Read, Setback>,
+    failed_reads: HashMap<Read, FailedRead>,
     /// A quota is shared, so a 429 holds back every read of its service.
-    over_quota: EnumMap<Service, Option<Setback>>,
+    over_quota: EnumMap<Service, Option<FailedRead>>,
 }
 
 impl Backoff {
-    pub fn setback(&self, read: &Read) -> Option<&Setback> {
-        self.setbacks.get(read)
+    pub fn failed_read(&self, read: &Read) -> Option<&FailedRead> {
+        self.failed_reads.get(read)
     }
 
-    pub fn over_quota(&self, service: Service) -> Option<&Setback> {
+    pub fn over_quota(&self, service: Service) -> Option<&FailedRead> {
         self.over_quota[service].as_ref()
     }
 
     /// The read has failed too often to be waited for. A command that reads once gives it up.
     pub fn is_hopeless(&self, read: &Read) -> bool {
-        self.setback(read)
+        self.failed_read(read)
             .into_iter()
             .chain(self.over_quota(read.service()))
-            .any(Setback::is_hopeless)
+            .any(FailedRead::is_hopeless)
     }
 
     /// After a 429 there is a wait, and then one read tries alone.
-    pub fn admits(&self, service: Service, in_flight: usize, clock: &Clock) -> bool {
+    pub fn admits(&self, service: Service, in_flight: usize, timer: &mut Timer) -> bool {
         self.over_quota(service)
-            .is_none_or(|setback| clock.has_reached(setback.retry_at) && in_flight == 0)
+            .is_none_or(|failed_read| timer.wait_until(failed_read.retry_at) && in_flight == 0)
     }
 
-    pub fn record(&mut self, read: Read, result: Result<Pages, Problem>, now: Time, rng: &mut Rng) {
+    pub fn record(
+        &mut self,
+        read: Read,
+        result: Result<Pages, Arc<Problem>>,
+        now: Time,
+        rng: &mut Rng,
+    ) {
         let over_quota = &mut self.over_quota[read.service()];
         // Replies to reads that were already in flight when the wait began neither end nor lengthen it.
         let is_waiting = over_quota
             .as_ref()
-            .is_some_and(|setback| now < setback.retry_at);
-        let mut after = |earlier: Option<&Setback>, problem: &Problem| {
-            let failures = earlier.map_or(1, |setback| setback.failures + 1);
-            Setback {
+            .is_some_and(|failed_read| now < failed_read.retry_at);
+        let mut after = |earlier: Option<&FailedRead>, problem: &Arc<Problem>| {
+            let failures = earlier.map_or(1, |failed_read| failed_read.failures + 1);
+            FailedRead {
                 problem: problem.clone(),
                 failures,
                 retry_at: now + delay_after(failures, problem, rng),
@@ -95,36 +102,38 @@ impl Backoff {
         }
         match result {
             Ok(Pages::More) if self.has_begun_again(&read) => {}
-            Ok(_) => drop(self.setbacks.remove(&read)),
+            Ok(_) => drop(self.failed_reads.remove(&read)),
             Err(problem) => {
-                let setback = after(self.setbacks.get(&read), &problem);
-                self.setbacks.insert(read, setback);
+                let failed_read = after(self.failed_reads.get(&read), &problem);
+                self.failed_reads.insert(read, failed_read);
             }
         }
     }
 
     /// After a failure that led back to the first page, only reaching the last one shows that it is over.
     fn has_begun_again(&self, read: &Read) -> bool {
-        let fault = self.setback(read).map(|setback| setback.problem.fault);
+        let fault = self
+            .failed_read(read)
+            .map(|failed_read| failed_read.problem.fault);
         matches!(read, Read::Refresh(_))
             || matches!(fault, Some(Fault::EndlessPages | Fault::Rejected))
     }
 
     pub fn forget_old(&mut self, now: Time) {
-        self.setbacks
-            .retain(|_, setback| now - setback.retry_at < FORGET_AFTER);
+        self.failed_reads
+            .retain(|_, failed_read| now - failed_read.retry_at < FORGET_AFTER);
     }
 
     /// Lets failed reads go again at once. Unless `even_if_told_to_wait`, a `Retry-After` still holds.
     pub fn hurry(&mut self, now: Time, even_if_told_to_wait: bool) {
-        let setbacks = self
-            .setbacks
+        let failed_reads = self
+            .failed_reads
             .values_mut()
             .chain(self.over_quota.values_mut().flatten());
-        for setback in
-            setbacks.filter(|setback| even_if_told_to_wait || setback.problem.retry_after.is_none())
+        for failed_read in failed_reads
+            .filter(|failed_read| even_if_told_to_wait || failed_read.problem.retry_after.is_none())
         {
-            setback.retry_at = now;
+            failed_read.retry_at = now;
         }
     }
 }

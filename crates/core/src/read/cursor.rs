@@ -1,6 +1,6 @@
 //! A place in a list that comes in pages.
 
-use crate::api::{Fault, Problem};
+use crate::known::{Fault, Problem};
 
 const MAX_PAGES: usize = 5000;
 pub const FULL_PAGE: usize = 1000;

@@ -9,9 +9,10 @@ use chrono::TimeDelta;
 
 use super::cursor::{Cursor, Pages};
 use crate::{
-    api::{Call, Problem, wire},
+    api::{Call, wire},
     cause::{Importance, Message},
     job::{JobKey, Stage},
+    known::{Known, Problem},
     text,
     time::Time,
 };
@@ -70,7 +71,7 @@ pub struct Feed {
     since: Option<Time>,
     pub(super) cursor: Cursor,
     /// When the last page was last asked for, by the local clock.
-    pub read_at: Option<Time>,
+    pub read: Known<()>,
     pub dropped: usize,
     pub unreadable: usize,
 }
@@ -159,7 +160,7 @@ impl Feed {
         }
         let pages = self.cursor.advance(page.next_token())?;
         if pages == Pages::Done {
-            self.read_at = Some(sent);
+            self.read = Known::AsOf(sent, ());
             self.since = self
                 .messages
                 .back()

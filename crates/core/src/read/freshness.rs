@@ -1,7 +1,5 @@
 //! How far what has been read can be trusted.
 
-use std::fmt;
-
 use chrono::TimeDelta;
 
 use super::{Pace, Part, Read, Store, project::Project};
@@ -26,22 +24,15 @@ pub struct Freshness {
     pub has_all_paused: bool,
     /// No job at all can be missing, so a count is more than a lower bound.
     pub has_all_jobs: bool,
+    /// The oldest ended jobs were dropped to keep within the cap.
+    pub is_cut: bool,
 }
 
 /// A project, or one region of it.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub struct Place {
     pub project: ProjectId,
     pub region: Option<String>,
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match &self.region {
-            Some(region) => write!(f, "{} in {region}", self.project),
-            None => self.project.fmt(f),
-        }
-    }
 }
 
 impl Store {
@@ -64,6 +55,7 @@ impl Store {
                 .collect(),
             is_reading_history: read.iter().any(|project| project.owes_history()),
             has_all_paused: projects().all(|project| self.has_all_paused_of(&project.id)),
+            is_cut: self.is_cut(),
             has_all_jobs: !self.is_cut()
                 && projects().all(|project| self.has_all_jobs_of(&project.id)),
         }
@@ -94,16 +86,17 @@ impl Store {
     }
 
     pub fn has_all_paused_of(&self, id: &ProjectId) -> bool {
-        let audit_keeps_failing = self
-            .backoff
-            .setback(&Read::History(id.clone()))
-            .is_some_and(|setback| setback.failures > 3);
+        self.has_paused_of_regions_that_answered(id) && self.failed_regions(id).is_empty()
+    }
+
+    pub fn has_paused_of_regions_that_answered(&self, id: &ProjectId) -> bool {
+        let audit = self.backoff.failed_read(&Read::History(id.clone()));
+        let audit_keeps_failing = audit.is_some_and(|audit| audit.failures > 3);
         self.projects.get(id).is_some_and(|project| {
             project.refreshed_at().is_some()
-                && project.failed_regions().is_empty()
                 && project.unreadable() == 0
-                && (self.paused_order.is_with_live() || !project.owes_history())
-                && !(self.paused_order.may_be_last() && audit_keeps_failing)
+                && (self.paused_position.is_with_live() || !project.owes_history())
+                && !(self.paused_position.may_be_last() && audit_keeps_failing)
         })
     }
 
@@ -131,6 +124,11 @@ impl Store {
     /// When the last refresh began after which no paused job could be missing, by the local clock.
     pub fn last_complete_read(&self, project: &ProjectId) -> Option<Time> {
         self.projects.get(project)?.last_complete_read
+    }
+
+    /// When the project's present stretch of complete reads began.
+    pub fn first_complete_read(&self, project: &ProjectId) -> Option<Time> {
+        self.projects.get(project)?.first_complete_read
     }
 
     /// Since when a job could have paused unseen in this project.

@@ -5,15 +5,19 @@ use std::collections::{BTreeSet, HashMap};
 use chrono::TimeDelta;
 use slotmap::{Key, SlotMap};
 
-use super::notes::Notes;
+use super::observations::Observations;
 use crate::{
     api::RequestId,
-    job::{Family, Job, JobKey, PhaseFacts, State, Summary},
+    job::{Family, Job, JobKey, PhaseFacts, State, StateGroup, Summary},
+    known::Known,
     time::Time,
 };
 
 /// A job's own reads are believed when they have given an older phase for this long.
 const CONTRADICTION_ENDS: TimeDelta = TimeDelta::seconds(10);
+
+/// Pausing, resuming and pausing again can't all fit between two reads that are this far apart.
+const UNBROKEN_WATCH: TimeDelta = TimeDelta::seconds(90);
 
 slotmap::new_key_type! {
     /// A job's place in the store. It is never given to another job.
@@ -36,7 +40,7 @@ pub(super) enum Source {
 }
 
 #[derive(Debug, Default)]
-pub struct Jobs {
+pub(crate) struct Jobs {
     slots: SlotMap<JobId, Job>,
     ids: HashMap<JobKey, JobId>,
     live: BTreeSet<JobId>,
@@ -45,7 +49,6 @@ pub struct Jobs {
     families: BTreeSet<(Family, Option<Time>, JobId)>,
     /// Jobs whose place in a sorted list may have changed.
     moved: Vec<JobId>,
-    revision: u64,
 }
 
 impl Jobs {
@@ -88,8 +91,9 @@ impl Jobs {
     }
 
     /// The jobs of the same family that were created after this one, oldest first.
-    pub fn later_in_family(&self, job: &Job) -> impl Iterator<Item = &Job> {
-        let (family, created) = (job.family, job.summary.created);
+    pub fn later_in_family<'a>(&'a self, job: &Job) -> impl Iterator<Item = &'a Job> + use<'a> {
+        let family = job.family;
+        let created = job.summary.created;
         let rest = self
             .families
             .range((family, created, JobId::null())..)
@@ -109,15 +113,6 @@ impl Jobs {
             .chain(self.families.range(place..).take(5));
         near.map(|(.., id)| &self.slots[*id])
             .filter(|other| other.family == job.family && other.key != job.key)
-    }
-
-    /// Changes whenever a list of the jobs might come out differently.
-    pub fn revision(&self) -> u64 {
-        self.revision
-    }
-
-    pub(super) fn touch(&mut self) {
-        self.revision += 1;
     }
 
     pub(crate) fn moved_count(&self) -> usize {
@@ -141,10 +136,11 @@ impl Jobs {
     /// For a change to the job's facts that a list may show.
     pub(super) fn edit(&mut self, key: &JobKey) -> Option<&mut Job> {
         let id = self.id(key)?;
-        self.revision += 1;
+
         // Only a paused job's place depends on its facts.
-        self.moved
-            .extend((*self.slots[id].state() == State::Paused).then_some(id));
+        if self.slots[id].state().group() == StateGroup::Paused {
+            self.moved.push(id);
+        }
         self.slots.get_mut(id)
     }
 
@@ -155,10 +151,10 @@ impl Jobs {
         summary: Summary,
         stamp: Stamp,
         source: Source,
-        notes: &mut Notes,
+        observations: &mut Observations,
     ) -> bool {
         let id = self.id(&key).unwrap_or_else(|| {
-            notes.saw_phase(&key, None, &summary.phase, stamp.sent);
+            observations.saw_phase(&key, None, &summary.phase, stamp.sent);
             let id = self.slots.insert(Job::new(
                 key.clone(),
                 summary.clone(),
@@ -190,19 +186,23 @@ impl Jobs {
             }
         } else if job.facts().is_some() {
             let facts = &mut job.facts_mut().of_phase;
-            (facts.is_in_doubt, facts.contradicted_since) = (false, None);
+            facts.is_in_doubt = false;
+            facts.contradicted_since = None;
         }
         let last_seen = std::mem::replace(&mut job.confirmed_at, stamp.sent);
         job.read_by = stamp.request;
+        if stamp.sent - last_seen > UNBROKEN_WATCH {
+            job.watched_since = stamp.sent;
+        }
         if summary != job.summary {
             if summary.phase != *job.phase() {
-                notes.saw_phase(
+                observations.saw_phase(
                     &job.key,
                     Some((job.phase(), last_seen)),
                     &summary.phase,
                     stamp.sent,
                 );
-                leave_phase(job, &summary.phase.state);
+                leave_phase(job, &summary.phase.state, stamp.sent - last_seen);
             }
             self.unindex(id);
             self.slots[id].replace_summary(summary);
@@ -214,11 +214,13 @@ impl Jobs {
     fn index(&mut self, id: JobId) {
         let job = &self.slots[id];
         self.families.insert((job.family, job.summary.created, id));
-        self.live.extend(job.state().is_live().then_some(id));
-        self.failed
-            .extend((*job.state() == State::Failed).then_some((job.phase().since, id)));
+        if job.state().is_live() {
+            self.live.insert(id);
+        }
+        if *job.state() == State::Failed {
+            self.failed.insert((job.phase().since, id));
+        }
         self.moved.push(id);
-        self.revision += 1;
     }
 
     fn unindex(&mut self, id: JobId) {
@@ -238,31 +240,38 @@ impl Jobs {
             self.unindex(id);
             self.slots.remove(id).map(|job| self.ids.remove(&job.key));
             self.moved.push(id);
-            self.revision += 1;
         }
     }
 }
 
-fn leave_phase(job: &mut Job, next: &State) {
+fn leave_phase(job: &mut Job, next: &State, unseen_for: TimeDelta) {
     if job.facts().is_none() {
         return;
     }
     let state = job.state().clone();
     let facts = job.facts_mut();
-    let diagnosis = facts
-        .of_phase
-        .diagnosis
-        .take()
-        .map(|diagnosis| diagnosis.value);
+    let before = std::mem::take(&mut facts.of_phase);
     let ends_pausing = state == State::Pausing && matches!(next, State::Paused | State::Failed);
-    let cause_while_pausing =
-        diagnosis.filter(|diagnosis| ends_pausing && diagnosis.failure().is_some());
+    let has_cause = before
+        .diagnosis
+        .value()
+        .is_some_and(|diagnosis| diagnosis.failure().is_some());
+    let request = before
+        .status
+        .into_value()
+        .and_then(|status| Some((status.requested?, status.requested_since)));
     facts.of_phase = PhaseFacts {
-        cause_while_pausing,
+        cause_while_pausing: if ends_pausing && has_cause {
+            before.diagnosis
+        } else {
+            Known::Unread
+        },
+        earlier_request: request.or(before.earlier_request),
+        entered_within: Some(unseen_for),
         ..PhaseFacts::default()
     };
     // A job that has not started may not have its environment yet. After that, its options never change.
-    if state.is_starting() {
-        facts.details = None;
+    if state.is_launching() {
+        facts.details = Known::Unread;
     }
 }

@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 use enum_map::EnumMap;
 
 use super::Read;
-use crate::time::{Clock, Time};
+use crate::time::{Time, Timer};
 
 /// Dataflow's quota for each user, of which other tabs need some too.
 const READS_PER_MINUTE: usize = 15_000;
@@ -45,10 +45,10 @@ struct Queue {
 struct Budget(VecDeque<Time>);
 
 impl Budget {
-    fn has_room(&mut self, limit: usize, clock: &Clock) -> bool {
+    fn has_room(&mut self, limit: usize, timer: &mut Timer) -> bool {
         self.0
-            .drain(..self.0.partition_point(|sent| *sent + MINUTE <= clock.now()));
-        self.0.len() < limit || clock.has_reached(self.0[0] + MINUTE)
+            .drain(..self.0.partition_point(|sent| *sent + MINUTE <= timer.now()));
+        self.0.len() < limit || timer.wait_until(self.0[0] + MINUTE)
     }
 }
 
@@ -62,10 +62,11 @@ pub(super) struct Lanes {
 impl Lanes {
     pub fn fill(&mut self, lane: Lane, reads: Vec<Read>, now: Time) {
         let queue = &mut self.queues[lane];
-        queue.waiting_since = queue
-            .waiting_since
-            .or(Some(now))
-            .filter(|_| !reads.is_empty());
+        queue.waiting_since = if reads.is_empty() {
+            None
+        } else {
+            queue.waiting_since.or(Some(now))
+        };
         queue.reads = reads.into();
     }
 
@@ -76,16 +77,18 @@ impl Lanes {
     /// A read has been sent.
     pub fn spend(&mut self, lane: Lane, now: Time) {
         self.all.0.push_back(now);
-        self.bulk.0.extend((lane == Lane::Bulk).then_some(now));
+        if lane == Lane::Bulk {
+            self.bulk.0.push_back(now);
+        }
     }
 
     /// The most urgent read that `may_send` accepts.
     pub fn next(
         &mut self,
-        clock: &Clock,
+        timer: &mut Timer,
         may_send: impl Fn(Lane, &Read) -> bool,
     ) -> Option<(Lane, Read)> {
-        let now = clock.now();
+        let now = timer.now();
         let mut order: Vec<(Option<Time>, Lane)> = (self.queues.iter())
             .map(|(lane, queue)| {
                 (
@@ -101,8 +104,8 @@ impl Lanes {
             let queue = &mut self.queues[lane];
             let has_budget = lane == Lane::Runs
                 || queue.reads.is_empty()
-                || (self.all.has_room(READS_PER_MINUTE * 4 / 5, clock)
-                    && (lane != Lane::Bulk || self.bulk.has_room(READS_PER_MINUTE / 4, clock)));
+                || (self.all.has_room(READS_PER_MINUTE * 4 / 5, timer)
+                    && (lane != Lane::Bulk || self.bulk.has_room(READS_PER_MINUTE / 4, timer)));
             let Some(place) = queue
                 .reads
                 .iter()

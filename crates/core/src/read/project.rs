@@ -14,15 +14,17 @@ use chrono::TimeDelta;
 use super::{
     cursor::{Cursor, FULL_PAGE, Pages},
     jobs::{Jobs, Stamp},
-    paused_order::PausedOrder,
+    paused_position::PausedPosition,
 };
 use crate::{
-    api::{Call, Problem},
+    api::Call,
     job::{ProjectId, State},
+    known::Problem,
     time::Time,
 };
 
 const SMALLEST_PAGE: usize = 100;
+const LONG_GAP: TimeDelta = TimeDelta::minutes(3);
 const AUDIT_EVERY: TimeDelta = TimeDelta::hours(1);
 /// A quarter of the shortest pause.
 const AUDIT_FOR_PAUSES_EVERY: TimeDelta = TimeDelta::minutes(15);
@@ -76,6 +78,8 @@ pub(super) struct Project {
     pub added: Time,
     /// When the last refresh began after which no paused job could be missing.
     pub last_complete_read: Option<Time>,
+    /// The same, for the first of those since there was last a long gap between them.
+    pub first_complete_read: Option<Time>,
     refresh: Sweep,
     refresh_size: usize,
     last_refresh: Option<Sweep>,
@@ -94,6 +98,7 @@ impl Project {
             id,
             added: now,
             last_complete_read: None,
+            first_complete_read: None,
             refresh: Sweep::default(),
             // A page takes seconds whatever its size, and most projects fit on a full one.
             refresh_size: FULL_PAGE,
@@ -109,6 +114,18 @@ impl Project {
     /// When the last whole refresh began.
     pub fn refreshed_at(&self) -> Option<Time> {
         self.last_refresh.as_ref().map(|sweep| sweep.start.sent)
+    }
+
+    /// No paused job can be missing as of the last refresh.
+    pub fn note_complete_read(&mut self) {
+        let gap = self
+            .refreshed_at()
+            .zip(self.last_complete_read)
+            .map(|(now, before)| now - before);
+        if gap.is_none_or(|gap| gap > LONG_GAP) {
+            self.first_complete_read = self.refreshed_at();
+        }
+        self.last_complete_read = self.refreshed_at();
     }
 
     pub fn owes_history(&self) -> bool {
@@ -166,16 +183,19 @@ impl Project {
         (self.owes_history && self.last_refresh.is_some()).then_some(self.history_answered + wait)
     }
 
-    pub fn audit_due(&self, order: PausedOrder, wants_ended_jobs: bool) -> Option<Time> {
+    pub fn audit_due(&self, position: PausedPosition, wants_ended_jobs: bool) -> Option<Time> {
         let every = match (
-            order.may_be_last() || self.unreadable() > 0,
+            position.may_be_last() || self.unreadable() > 0,
             wants_ended_jobs,
         ) {
             (true, _) => AUDIT_FOR_PAUSES_EVERY,
             (false, true) => AUDIT_EVERY,
             (false, false) => return None,
         };
-        let last = self.last_history.as_ref().filter(|_| !self.owes_history)?;
+        if self.owes_history {
+            return None;
+        }
+        let last = self.last_history.as_ref()?;
         Some(match self.history.cursor.token() {
             Some(_) => self.history_answered + AUDIT_PAGE_EVERY,
             None => last.start.sent + every,
@@ -215,7 +235,7 @@ impl Project {
         &mut self,
         page: PageFacts,
         stamp: Stamp,
-        order: PausedOrder,
+        position: PausedPosition,
         jobs: &mut Jobs,
     ) -> Result<Pages, Problem> {
         let seen_before = self
@@ -232,7 +252,8 @@ impl Project {
 
         let sweep = std::mem::take(&mut self.refresh);
         let earlier = self.last_refresh.replace(sweep.clone());
-        self.account_for_live_jobs(&sweep, earlier.as_ref().filter(|_| has_more), jobs);
+        let partial = if has_more { earlier.as_ref() } else { None };
+        self.account_for_live_jobs(&sweep, partial, jobs);
         if !has_more {
             self.history = Sweep::default();
             self.finish_history(sweep, true, jobs);
@@ -243,8 +264,9 @@ impl Project {
                 .flat_map(|history| &history.failed_regions)
                 .chain(&earlier.failed_regions);
             let has_been_away = sweep.start.sent - earlier.start.sent > AUDIT_FOR_PAUSES_EVERY;
-            if (has_been_away && order.may_be_last()) || seen_before.is_none() {
-                (self.owes_history, self.pass_finds_missed) = (true, false);
+            if (has_been_away && position.may_be_last()) || seen_before.is_none() {
+                self.owes_history = true;
+                self.pass_finds_missed = false;
             } else if known_gaps.any(|region| !sweep.failed_regions.contains(region)) {
                 self.pass_finds_missed &=
                     self.owes_history && self.history.failed_regions.is_empty();
@@ -252,8 +274,9 @@ impl Project {
             }
         } else {
             // The first refresh is also the start of the first pass over the history.
-            (self.history, self.pass_finds_missed, self.history_answered) =
-                (sweep, true, stamp.sent);
+            self.history = sweep;
+            self.pass_finds_missed = true;
+            self.history_answered = stamp.sent;
         }
         Ok(Pages::Done)
     }

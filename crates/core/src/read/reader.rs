@@ -1,29 +1,33 @@
 //! What is wanted and what is in flight.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use chrono::TimeDelta;
 use enum_map::EnumMap;
 use fastrand::Rng;
 
 use super::{
-    Connections, Coverage, JobId, Need, OpenJob, Pace, Part, Read, Store, Wish,
+    Connections, Coverage, JobId, OpenJob, Pace, Part, Read, Store, WantedBy, WantedRead,
     cursor::Cursor,
     jobs::Stamp,
     lanes::{Lane, Lanes},
     project::Project,
-    survey::Survey,
+    schedule::Schedule,
 };
 use crate::{
-    api::{Call, Fault, Problem, Request, RequestId, Service},
+    api::{Call, Request, RequestId, Service},
     cause::{Ending, Evidence, Importance},
-    job::{JobKey, Phase, ProjectId, State},
+    job::{JobKey, Phase, ProjectId, Startup, State},
+    known::{Fault, Problem},
     record::Write,
-    time::{Clock, Time},
+    time::{Clock, Time, Timer},
 };
 
-/// A survey looks at every live job, so while there are reads enough to send, replies share one.
-const SURVEY_GAP: TimeDelta = TimeDelta::milliseconds(100);
+/// A schedule looks at every live job, so while there are reads enough to send, replies share one.
+const SCHEDULE_GAP: TimeDelta = TimeDelta::milliseconds(100);
 const TIDY_EVERY: TimeDelta = TimeDelta::minutes(10);
 
 #[derive(Debug)]
@@ -37,10 +41,10 @@ struct InFlight {
 
 /// A reading of a job's messages that has not reached its last page.
 #[derive(Debug)]
-pub(super) struct Inquiry {
+pub(super) struct MessageScan<T> {
     pub phase: Phase,
     pub cursor: Cursor,
-    pub evidence: Evidence,
+    pub found: T,
 }
 
 #[derive(Debug)]
@@ -48,7 +52,7 @@ pub(crate) struct Reader {
     pub(super) store: Store,
     pub pace: Pace,
     pub connections: Connections,
-    pub(super) wishes: EnumMap<Need, Vec<Wish>>,
+    pub(super) wanted: EnumMap<WantedBy, Vec<WantedRead>>,
     pub(super) rows_in_view: Vec<JobKey>,
     /// What is on screen must have been read since this time.
     pub(super) refresh_asked: Time,
@@ -57,13 +61,14 @@ pub(crate) struct Reader {
     in_flight: HashMap<RequestId, InFlight>,
     pub(super) being_read: HashSet<Read>,
     /// A read can be queued more than once, for each job or lane that wants it.
-    sent_since_survey: HashSet<Read>,
-    pub(super) inquiries: HashMap<JobKey, Inquiry>,
+    sent_since_schedule: HashSet<Read>,
+    pub(super) scans: HashMap<JobKey, MessageScan<Evidence>>,
+    pub(super) startup_scans: HashMap<JobKey, MessageScan<Startup>>,
     /// Jobs whose details are being read without the options, as the service refused those.
     pub(super) refuses_full_view: HashSet<JobKey>,
-    next_survey: Time,
+    next_schedule: Time,
     next_tidy: Time,
-    /// The last survey is current, and found nothing to read now or after a back-off.
+    /// The last schedule is current, and found nothing to read now or after a back-off.
     wants_nothing: bool,
     rng: Rng,
 }
@@ -74,17 +79,18 @@ impl Reader {
             store: Store::new(coverage),
             pace,
             connections,
-            wishes: EnumMap::default(),
+            wanted: EnumMap::default(),
             rows_in_view: Vec::new(),
             refresh_asked: Time::default(),
             next_recheck: Time::default(),
             lanes: Lanes::default(),
             in_flight: HashMap::new(),
             being_read: HashSet::new(),
-            sent_since_survey: HashSet::new(),
-            inquiries: HashMap::new(),
+            sent_since_schedule: HashSet::new(),
+            scans: HashMap::new(),
+            startup_scans: HashMap::new(),
             refuses_full_view: HashSet::new(),
-            next_survey: Time::default(),
+            next_schedule: Time::default(),
             next_tidy: Time::default(),
             wants_nothing: false,
             rng,
@@ -104,9 +110,9 @@ impl Reader {
         self.wants_nothing && self.in_flight.is_empty()
     }
 
-    pub fn wish(&mut self, need: Need, wishes: Vec<Wish>) {
-        self.wants_nothing &= self.wishes[need] == wishes;
-        self.wishes[need] = wishes;
+    pub fn want(&mut self, by: WantedBy, wanted: Vec<WantedRead>) {
+        self.wants_nothing &= self.wanted[by] == wanted;
+        self.wanted[by] = wanted;
     }
 
     pub fn set_rows_in_view(&mut self, jobs: Vec<JobKey>) {
@@ -116,30 +122,31 @@ impl Reader {
     pub fn open(&mut self, job: Option<&JobKey>) {
         if self.store.open_job().map(|open| &open.key) != job {
             self.store.open_job = job.cloned().map(OpenJob::new);
-            self.next_survey = Time::default();
+            self.next_schedule = Time::default();
         }
     }
 
     /// The jobs of other projects are dropped, unless they are still needed.
-    pub fn list_projects(
+    pub fn list_projects<'a>(
         &mut self,
         projects: Vec<ProjectId>,
-        is_needed: impl Fn(&JobKey) -> bool,
+        needed: impl FnOnce() -> HashSet<&'a JobKey>,
         now: Time,
     ) {
         let store = &mut self.store;
         let before = store.projects.len();
         store.projects.retain(|id, _| projects.contains(id));
         if store.projects.len() < before {
+            let needed = needed();
             store.jobs.remove_where(|job| {
-                let is_followed = job.state().is_live() && is_needed(&job.key);
+                let is_followed = needed.contains(&job.key);
                 !store.projects.contains_key(job.key.project()) && !is_followed
             });
             // With fewer projects, what was cut may fit.
             if store.cut.take().is_some() {
                 store.projects.clear();
             }
-            self.next_survey = now;
+            self.next_schedule = now;
         }
         for id in projects {
             store
@@ -150,52 +157,57 @@ impl Reader {
     }
 
     pub fn refresh(&mut self, now: Time, even_if_told_to_wait: bool) {
-        (self.refresh_asked, self.next_survey) = (now, now);
+        self.refresh_asked = now;
+        self.next_schedule = now;
         self.store.backoff.hurry(now, even_if_told_to_wait);
     }
 
     /// The reads to send now, beside this many updates.
     pub fn poll(
         &mut self,
-        clock: &Clock,
+        timer: &mut Timer,
         updates: usize,
         mut next_id: impl FnMut() -> RequestId,
     ) -> Vec<Request> {
-        let now = clock.now();
+        let now = timer.now();
         if self.next_tidy <= now {
             self.next_tidy = now + TIDY_EVERY;
             self.tidy(now);
         }
-        let is_full = self.lanes.is_empty() || clock.has_reached(self.next_survey);
-        let mut survey = Survey::new(self, clock);
+        let is_full = self.lanes.is_empty() || timer.wait_until(self.next_schedule);
+        let mut schedule = Schedule::new(self, timer);
         let due = if is_full {
-            survey.all_lanes()
+            schedule.all_lanes()
         } else {
-            vec![(Lane::Runs, survey.runs())]
+            vec![(Lane::Runs, schedule.runs())]
         };
-        let (awaits_retry, chosen_recheck) = (survey.awaits_retry, survey.chosen_recheck);
+        let Schedule {
+            awaits_retry,
+            chosen_recheck,
+            ..
+        } = schedule;
         due.into_iter()
             .for_each(|(lane, reads)| self.lanes.fill(lane, reads, now));
         self.wants_nothing = is_full && !awaits_retry && self.lanes.is_empty();
         if is_full {
-            self.next_survey = now + SURVEY_GAP;
-            self.sent_since_survey.clear();
+            self.next_schedule = now + SCHEDULE_GAP;
+            self.sent_since_schedule.clear();
         }
 
         let mut requests = Vec::new();
         while self.in_flight.len() + updates < self.connections.total {
-            let Some((lane, read)) = self.next_read(clock) else {
+            let Some((lane, read)) = self.next_read(timer) else {
                 break;
             };
-            let is_repeat = !self.sent_since_survey.insert(read.clone()) && lane != Lane::Runs;
+            let is_repeat = !self.sent_since_schedule.insert(read.clone()) && lane != Lane::Runs;
             if is_repeat || self.being_read.contains(&read) {
                 continue;
             }
-            let Some(call) = self.call(&read, clock) else {
+            let Some(call) = self.call(&read, timer) else {
                 continue;
             };
             if chosen_recheck.as_ref() == Some(&read) {
-                self.next_recheck = now + super::survey::RECHECK_GAP;
+                self.next_recheck = now + super::schedule::RECHECK_GAP;
             }
             let stamp = Stamp {
                 request: next_id(),
@@ -220,7 +232,7 @@ impl Reader {
         requests
     }
 
-    fn next_read(&mut self, clock: &Clock) -> Option<(Lane, Read)> {
+    fn next_read(&mut self, timer: &mut Timer) -> Option<(Lane, Read)> {
         let count = |is_counted: &dyn Fn(&InFlight) -> bool| {
             self.in_flight
                 .values()
@@ -231,14 +243,14 @@ impl Reader {
             self.store.backoff.admits(
                 service,
                 count(&|call| call.read.service() == service),
-                clock,
+                timer,
             )
         });
         let has_room_for_list =
             count(&|call| call.lane == Lane::Lists) < self.connections.for_lists();
         let has_room_to_hang =
             count(&|call| call.may_hang) < self.connections.for_hanging_projects();
-        self.lanes.next(clock, |lane, read| {
+        self.lanes.next(timer, |lane, read| {
             admits[read.service()]
                 && (lane != Lane::Lists || has_room_for_list)
                 && (has_room_to_hang || !may_hang(&self.store, read))
@@ -263,7 +275,7 @@ impl Reader {
             Part::Stages => Call::stages(key),
             Part::StageSteps => Call::stage_steps(key),
             Part::Cause => {
-                let cursor = &self.inquiry(key, clock)?.cursor;
+                let cursor = &self.scan(key, clock)?.cursor;
                 Call::messages(
                     key,
                     Importance::Basic,
@@ -272,45 +284,59 @@ impl Reader {
                     cursor.token(),
                 )
             }
-            Part::RecentErrors => Call::messages(
-                key,
-                Importance::Error,
-                self.store.find(key)?.phase().since,
-                50,
-                None,
-            ),
+            Part::Startup => {
+                let scan = self.startup_scan(key)?;
+                Call::messages(
+                    key,
+                    Importance::Detailed,
+                    scan.phase.since,
+                    scan.cursor.page_size,
+                    scan.cursor.token(),
+                )
+            }
             Part::Messages => self.store.open_job()?.feed.call(key),
             Part::Usage => Call::metrics(key),
         })
     }
 
-    fn inquiry(&mut self, key: &JobKey, clock: &Clock) -> Option<&Inquiry> {
+    fn scan(&mut self, key: &JobKey, clock: &Clock) -> Option<&MessageScan<Evidence>> {
         let phase = self.store.find(key)?.phase();
-        let under_way = self
-            .inquiries
-            .remove(key)
-            .filter(|inquiry| inquiry.phase == *phase);
+        let under_way = self.scans.remove(key).filter(|scan| scan.phase == *phase);
         let begin = |cursor| {
             let ending = Ending {
                 at: phase.since.unwrap_or(clock.service_now()),
                 is_failure: phase.state == State::Failed,
-                earlier_pause: self.store.notes.pause_before(key, phase),
+                earlier_pause: self.store.observations.pause_before(key, phase),
             };
-            Inquiry {
+            MessageScan {
                 phase: phase.clone(),
                 cursor,
-                evidence: Evidence::new(ending),
+                found: Evidence::new(ending),
             }
         };
-        let inquiry = match under_way {
-            Some(inquiry) if inquiry.cursor.token().is_some() => inquiry,
-            at_first_page => begin(
-                at_first_page
-                    .map(|inquiry| inquiry.cursor)
-                    .unwrap_or_default(),
-            ),
+        let scan = match under_way {
+            Some(scan) if scan.cursor.token().is_some() => scan,
+            at_first_page => begin(at_first_page.map(|scan| scan.cursor).unwrap_or_default()),
         };
-        Some(self.inquiries.entry(key.clone()).or_insert(inquiry))
+        Some(self.scans.entry(key.clone()).or_insert(scan))
+    }
+
+    fn startup_scan(&mut self, key: &JobKey) -> Option<&MessageScan<Startup>> {
+        let phase = self.store.find(key)?.phase();
+        let under_way = self
+            .startup_scans
+            .remove(key)
+            .filter(|scan| scan.phase == *phase);
+        let begin = || MessageScan {
+            phase: phase.clone(),
+            cursor: Cursor::default(),
+            found: Startup::default(),
+        };
+        Some(
+            self.startup_scans
+                .entry(key.clone())
+                .or_insert(under_way.unwrap_or_else(begin)),
+        )
     }
 
     /// When the read was sent, if it is one of this reader's.
@@ -326,12 +352,15 @@ impl Reader {
         self.wants_nothing = false;
         let result = body
             .and_then(|body| self.absorb(&read, &body, stamp, clock))
-            .or_else(|problem| self.recover(&read, problem));
-        let has_failed = result.is_err();
+            .or_else(|problem| self.recover(&read, problem))
+            .map_err(Arc::new);
+        if let Err(problem) = &result {
+            self.store.record_failure(&read, problem);
+        }
         self.store
             .backoff
             .record(read.clone(), result, clock.now(), &mut self.rng);
-        self.after_reply(&read, has_failed);
+        self.after_reply(&read);
     }
 
     /// Lets go of what nothing refers to any more, so that months of running take no more room than a day.
@@ -346,16 +375,21 @@ impl Reader {
             bucket.jobs.retain(|job| store.jobs.id(job).is_some());
             !bucket.jobs.is_empty()
         });
-        self.inquiries.retain(|key, inquiry| {
+        self.scans.retain(|key, scan| {
             store
                 .jobs
                 .find(key)
-                .is_some_and(|job| *job.phase() == inquiry.phase)
+                .is_some_and(|job| *job.phase() == scan.phase)
+        });
+        self.startup_scans.retain(|key, scan| {
+            store
+                .find(key)
+                .is_some_and(|job| *job.phase() == scan.phase)
         });
         self.refuses_full_view
             .retain(|key| store.jobs.id(key).is_some());
         store.backoff.forget_old(now);
-        store.notes.forget_old(now);
+        store.observations.forget_old(now);
     }
 
     pub fn take_moved(&mut self) -> Vec<JobId> {
@@ -369,23 +403,15 @@ impl Reader {
     }
 
     pub fn mark_pause_failed(&mut self, key: &JobKey, now: Time) {
-        self.store
-            .notes
-            .edit(key, now, |note| note.pause_failed = true);
-        self.store.jobs.touch();
+        self.store.observations.saw_pause_fail(key, now);
     }
 
-    pub fn mark_alerted(&mut self, key: &JobKey, bits: u8, now: Time) {
-        self.store.notes.edit(key, now, |note| note.alerted |= bits);
-    }
-
-    pub fn restore(&mut self, key: &str, record: &str) {
-        self.store.notes.restore(key, record);
-        self.store.jobs.touch();
+    pub fn restore(&mut self, key: &str, record: Option<&str>) {
+        self.store.observations.restore(key, record);
     }
 
     pub fn take_writes(&mut self) -> Vec<Write> {
-        self.store.notes.take_writes()
+        self.store.observations.take_writes()
     }
 }
 
@@ -393,6 +419,6 @@ impl Reader {
 fn may_hang(store: &Store, read: &Read) -> bool {
     store
         .backoff
-        .setback(read)
-        .is_some_and(|setback| setback.problem.fault == Fault::TimedOut)
+        .failed_read(read)
+        .is_some_and(|failed_read| failed_read.problem.fault == Fault::TimedOut)
 }

@@ -1,42 +1,45 @@
 //! All that has been read, and what could not be.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::{
+    collections::{BTreeMap, HashMap, HashSet},
+    sync::Arc,
+};
 
 use itertools::Itertools;
 
 use super::{
-    Coverage, Jobs, OpenJob, Part, Read, Wish, backoff::Backoff, notes::Notes,
-    paused_order::PausedOrder, project::Project,
+    Coverage, Jobs, OpenJob, Part, Read, WantedRead, backoff::Backoff, observations::Observations,
+    paused_position::PausedPosition, project::Project,
 };
 use crate::{
-    api::{Problem, Service},
     job::{
-        Action, Blocked, BucketName, Condition, Dated, Job, JobKey, ProjectId, Retention, State,
+        Action, Blocked, BucketName, Condition, Family, Job, JobKey, ProjectId, Retention, State,
         limits::{self, Checklist},
     },
+    known::{Known, Problem},
     time::Time,
 };
 
 #[derive(Debug, Default)]
 pub(super) struct Bucket {
-    pub deletions: Option<Dated<Vec<Condition>>>,
+    pub deletions: Known<Vec<Condition>>,
     pub jobs: HashSet<JobKey>,
 }
 
 #[derive(Debug)]
-pub struct Store {
+pub(crate) struct Store {
     pub(super) coverage: Coverage,
     pub(super) jobs: Jobs,
     pub(super) projects: BTreeMap<ProjectId, Project>,
     /// The id of each project that was given by its number.
     pub(super) project_ids: HashMap<ProjectId, ProjectId>,
-    pub(super) paused_order: PausedOrder,
+    pub(super) paused_position: PausedPosition,
     /// Jobs that ended at this time or before were dropped to keep within the cap.
     pub(super) cut: Option<Time>,
     pub(super) buckets: HashMap<BucketName, Bucket>,
     pub(super) open_job: Option<OpenJob>,
     pub(super) backoff: Backoff,
-    pub(super) notes: Notes,
+    pub(super) observations: Observations,
 }
 
 impl Store {
@@ -46,12 +49,12 @@ impl Store {
             jobs: Jobs::default(),
             projects: BTreeMap::new(),
             project_ids: HashMap::new(),
-            paused_order: PausedOrder::default(),
+            paused_position: PausedPosition::default(),
             cut: None,
             buckets: HashMap::new(),
             open_job: None,
             backoff: Backoff::default(),
-            notes: Notes::default(),
+            observations: Observations::new(),
         }
     }
 
@@ -92,88 +95,106 @@ impl Store {
 
     /// Whether the job itself allows the action, whatever this console may do or is doing.
     pub fn check(&self, action: Action, job: &Job) -> Result<(), Blocked> {
-        // Most jobs have ended, and need no look into the notes.
+        // Most jobs have ended, and need no look into the observations.
         if job.state().is_live() {
-            action.check(job, self.notes.remembered(&job.key))
+            action.check(job, self.observations.remembered(&job.key))
         } else {
             Err(Blocked::Ended)
         }
     }
 
+    pub fn saw_pause_fail(&self, job: &JobKey) -> bool {
+        self.observations.remembered(job).saw_pause_fail
+    }
+
+    /// The job, or why it is not there.
+    pub fn known(&self, key: &JobKey) -> Known<&Job> {
+        let problem = || {
+            self.problem(Part::Details, key)
+                .or(self.problem(Part::Status, key))
+                .cloned()
+        };
+        match self.find(key) {
+            Some(job) => Known::AsOf(job.confirmed_at, job),
+            None => problem().map_or(Known::Unread, Known::Failed),
+        }
+    }
+
     pub fn limits(&self, job: &Job) -> Checklist {
-        limits::check(job, self.notes.remembered(&job.key))
+        limits::check(job, self.observations.remembered(&job.key))
     }
 
-    /// The events already given for the job's latest pause, one bit each.
-    pub(crate) fn alerted(&self, job: &JobKey) -> u8 {
-        self.notes.get(job).map_or(0, |note| note.alerted)
-    }
-
-    pub fn problem(&self, part: Part, job: &JobKey) -> Option<&Problem> {
+    pub fn problem(&self, part: Part, job: &JobKey) -> Option<&Arc<Problem>> {
         self.problem_of(&Read::Job(part, job.clone()))
     }
 
-    pub fn bucket_problem(&self, bucket: &BucketName) -> Option<&Problem> {
-        self.problem_of(&Read::Bucket(bucket.clone()))
-    }
-
-    pub fn list_problem(&self, project: &ProjectId) -> Option<&Problem> {
-        let over_quota = || {
-            self.backoff
-                .over_quota(Service::Dataflow)
-                .map(|setback| &setback.problem)
-        };
+    pub fn list_problem(&self, project: &ProjectId) -> Option<&Arc<Problem>> {
         self.problem_of(&Read::Refresh(project.clone()))
-            .or_else(over_quota)
     }
 
-    pub fn history_problem(&self, project: &ProjectId) -> Option<&Problem> {
+    pub fn list_of(&self, project: &ProjectId) -> Known<()> {
+        match (
+            self.list_problem(project),
+            self.projects.get(project).and_then(Project::refreshed_at),
+        ) {
+            (Some(problem), _) => Known::Failed(problem.clone()),
+            (None, Some(time)) => Known::AsOf(time, ()),
+            (None, None) => Known::Unread,
+        }
+    }
+
+    pub fn history_problem(&self, project: &ProjectId) -> Option<&Arc<Problem>> {
         self.problem_of(&Read::History(project.clone()))
     }
 
-    fn problem_of(&self, read: &Read) -> Option<&Problem> {
-        self.backoff.setback(read).map(|setback| &setback.problem)
+    /// A 429 holds back every read of its service, so it stands for those that were never tried.
+    pub(super) fn problem_of(&self, read: &Read) -> Option<&Arc<Problem>> {
+        let failed = self
+            .backoff
+            .failed_read(read)
+            .or(self.backoff.over_quota(read.service()));
+        failed.map(|failed| &failed.problem)
     }
 
-    /// Whether this part is still to come: it has neither been read nor failed to be.
-    pub fn is_awaiting(&self, part: Part, job: &JobKey) -> bool {
-        let read = Read::Job(part, job.clone());
-        job.is_addressable() && self.read_at(&read).is_none() && self.problem_of(&read).is_none()
-    }
-
-    /// Like [`Self::is_awaiting`], but a failure or two that may pass do not end the wait.
+    /// Whether this part is still to come. A failure or two that may pass do not end the wait.
     pub(crate) fn is_worth_awaiting(&self, part: Part, job: &JobKey) -> bool {
-        let (read, list) = (
-            Read::Job(part, job.clone()),
-            Read::Refresh(job.project().clone()),
-        );
+        let read = Read::Job(part, job.clone());
+        let list = Read::Refresh(job.project().clone());
         job.is_addressable()
             && self.read_at(&read).is_none()
             && !self.backoff.is_hopeless(&read)
             && !self.backoff.is_hopeless(&list)
     }
 
-    /// Whether the job's options, or the rules of a bucket that they name, are still to come.
-    pub fn is_awaiting_deadline(&self, job: &Job) -> bool {
-        self.is_awaiting(Part::Details, &job.key)
-            || (job.details().is_some() && *job.retention() == Retention::Unread)
+    /// Whether the job paused itself, or may have. `None` while its messages and deadline are being read.
+    pub(crate) fn may_have_paused_itself(&self, job: &Job) -> Option<bool> {
+        let is_awaited = (!job.diagnosis().is_known()
+            && self.is_worth_awaiting(Part::Cause, &job.key))
+            || self.is_worth_awaiting(Part::Details, &job.key);
+        (!is_awaited).then(|| {
+            job.paused_itself()
+                .into_value()
+                .unwrap_or(job.paused_here().is_none())
+        })
     }
 
     /// What the deadline of this job depends on.
-    pub(crate) fn deadline_wishes(job: &Job) -> impl Iterator<Item = Wish> {
+    pub(crate) fn deadline_reads(job: &Job) -> impl Iterator<Item = WantedRead> {
         let directories = job
             .details()
+            .value()
             .into_iter()
             .flat_map(|details| &details.directories);
         let details = job
             .details()
+            .value()
             .is_none()
-            .then(|| Wish::new(Part::Details, &job.key));
+            .then(|| WantedRead::new(Part::Details, &job.key));
         details.into_iter().chain(
             directories
                 .map(|directory| &directory.bucket)
                 .dedup()
-                .map(Wish::bucket),
+                .map(WantedRead::bucket),
         )
     }
 
@@ -181,76 +202,95 @@ impl Store {
     pub(super) fn read_at(&self, read: &Read) -> Option<Time> {
         let (part, key) = match read {
             Read::Refresh(_) | Read::History(_) => return None,
-            Read::Bucket(name) => return Some(self.buckets.get(name)?.deletions.as_ref()?.sent),
+            Read::Bucket(name) => return self.buckets.get(name)?.deletions.as_of(),
             Read::Job(part, key) => (part, key),
         };
         let facts = self.find(key)?.facts()?;
         let open_job = || self.open_job().filter(|open| open.key == *key);
-        Some(match part {
-            Part::Status => {
-                facts
-                    .of_phase
-                    .status
-                    .as_ref()
-                    .filter(|_| !facts.of_phase.is_in_doubt)?
-                    .sent
-            }
-            Part::Details => facts.details.as_ref()?.sent,
-            Part::Stages => facts.of_phase.stages.as_ref()?.sent,
-            Part::StageSteps => open_job()?.stage_steps.as_ref().map(|_| Time::default())?,
-            Part::Cause => facts.of_phase.diagnosis.as_ref()?.sent,
-            Part::RecentErrors => facts.of_phase.recent_errors.as_ref()?.sent,
-            Part::Messages => {
-                open_job()
-                    .filter(|open| open.feed.cursor.token().is_none())?
-                    .feed
-                    .read_at?
-            }
-            Part::Usage => facts.of_phase.usage.as_ref()?.sent,
-        })
+        match part {
+            Part::Status if facts.of_phase.is_in_doubt => None,
+            Part::Status => facts.of_phase.status.as_of(),
+            Part::Details => facts.details.as_of(),
+            Part::Stages => facts.of_phase.stages.as_of(),
+            Part::StageSteps => open_job()?.stage_steps.as_ref().map(|_| Time::default()),
+            Part::Cause => facts.of_phase.diagnosis.as_of(),
+            Part::Startup => facts.of_phase.startup.as_of(),
+            Part::Messages => open_job()
+                .filter(|open| open.feed.cursor.token().is_none())?
+                .feed
+                .read
+                .as_of(),
+            Part::Usage => facts.of_phase.usage.as_of(),
+        }
     }
 
     /// Works out again what the rules of the job's buckets do to its files.
     pub(super) fn judge_retention(&mut self, key: &JobKey) {
-        let Some((job, details)) = self.find(key).and_then(|job| Some((job, job.details()?)))
-        else {
-            return;
-        };
-        let (mut deletions, mut gap) = (Vec::new(), None);
-        for directory in &details.directories {
-            match self
+        let Some(job) = self.find(key) else { return };
+        let created = job.summary.created.or(job.started());
+        let directories = job
+            .details()
+            .value()
+            .into_iter()
+            .flat_map(|details| &details.directories);
+        let judged = directories.map(|directory| {
+            let rules = self
                 .buckets
                 .get(&directory.bucket)
-                .and_then(|bucket| bucket.deletions.as_ref())
-            {
-                Some(rules) => deletions.extend(rules.value.iter().filter_map(|rule| {
-                    rule.apply(directory, job.summary.created.or(job.started()))
-                })),
-                None if self.bucket_problem(&directory.bucket).is_none() => {
-                    gap = Some(Retention::Unread)
-                }
-                None => gap = gap.or(Some(Retention::Unchecked(directory.bucket.clone()))),
+                .map_or(&Known::Unread, |bucket| &bucket.deletions);
+            let deletions = rules.map(|rules| {
+                rules
+                    .iter()
+                    .flat_map(|rule| rule.apply(directory, created))
+                    .collect()
+            });
+            Retention {
+                bucket: directory.bucket.clone(),
+                deletions,
             }
-        }
-        let soonest = deletions
-            .into_iter()
-            .min_by_key(|deletion| (deletion.at.is_none(), deletion.at, !deletion.is_certain));
-        let otherwise = if details.directories.is_empty() {
-            Retention::NoDirectory
-        } else {
-            Retention::Kept
-        };
-        let retention = soonest.map(Retention::Deleted).or(gap).unwrap_or(otherwise);
-        if let Some(job) = (*job.retention() != retention)
-            .then(|| self.jobs.edit(key))
-            .flatten()
-        {
+        });
+        let retention = judged.collect();
+        if let Some(job) = self.jobs.edit(key) {
             job.facts_mut().retention = retention;
         }
     }
 
+    /// Marks what the read was to give as failed, unless an earlier one gave it.
+    pub(super) fn record_failure(&mut self, read: &Read, problem: &Arc<Problem>) {
+        let (part, key) = match read {
+            Read::Refresh(_) | Read::History(_) => return,
+            Read::Bucket(name) => {
+                return self
+                    .buckets
+                    .entry(name.clone())
+                    .or_default()
+                    .deletions
+                    .fail(problem);
+            }
+            Read::Job(part, key) => (part, key),
+        };
+        let Some(job) = self.jobs.find_mut(key) else {
+            return;
+        };
+        let facts = job.facts_mut();
+        match part {
+            Part::Status => facts.of_phase.status.fail(problem),
+            Part::Details => facts.details.fail(problem),
+            Part::Stages => facts.of_phase.stages.fail(problem),
+            Part::Cause => facts.of_phase.diagnosis.fail(problem),
+            Part::Startup => facts.of_phase.startup.fail(problem),
+            Part::Usage => facts.of_phase.usage.fail(problem),
+            Part::Messages => {
+                if let Some(open) = self.open_job.as_mut().filter(|open| open.key == *key) {
+                    open.feed.read = Known::Failed(problem.clone());
+                }
+            }
+            Part::StageSteps => {}
+        }
+    }
+
     /// When the oldest paused job of each family was created. Later jobs of those families are worth keeping.
-    pub(super) fn paused_families(&self) -> HashMap<crate::job::Family, Option<Time>> {
+    pub(super) fn paused_families(&self) -> HashMap<Family, Option<Time>> {
         self.jobs
             .paused()
             .map(|job| (job.family, job.summary.created))

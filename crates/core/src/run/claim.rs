@@ -25,7 +25,17 @@ pub struct PauseClaim {
 pub(crate) enum Ownership {
     Ours,
     Other(Blocked),
-    Undecided(&'static str),
+    Undecided(Undecided),
+}
+
+/// Why it can't be told whose pause a job is in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Undecided {
+    MessagesUnread,
+    MetErrors,
+    NotKnownToBeSent,
+    NoSign,
 }
 
 impl PauseClaim {
@@ -39,10 +49,8 @@ impl PauseClaim {
                 Ownership::Other(Blocked::PausedSince)
             };
         }
-        let Some(diagnosis) = job.diagnosis() else {
-            return Ownership::Undecided(
-                "Its messages, which would show whose pause this is, could not be read",
-            );
+        let Some(diagnosis) = job.diagnosis().value() else {
+            return Ownership::Undecided(Undecided::MessagesUnread);
         };
         // Messages that show the launch would show a resume too.
         let shows_starts = diagnosis.workers_started.is_some();
@@ -54,20 +62,16 @@ impl PauseClaim {
         {
             match failure.is_confirmed {
                 true => Ownership::Other(Blocked::PausedItself),
-                false => Ownership::Undecided(
-                    "It met errors after the pause was requested, and may have paused itself",
-                ),
+                false => Ownership::Undecided(Undecided::MetErrors),
             }
         } else if !self.was_accepted {
-            Ownership::Undecided(
-                "The pause is not known to have been sent, so someone else may have paused it",
-            )
+            Ownership::Undecided(Undecided::NotKnownToBeSent)
         } else if shows_starts
             || since.is_some_and(|since| since - self.requested_at <= TOO_SOON_FOR_ANOTHER)
         {
             Ownership::Ours
         } else {
-            Ownership::Undecided("Nothing shows whether it has been resumed and paused again since")
+            Ownership::Undecided(Undecided::NoSign)
         }
     }
 }

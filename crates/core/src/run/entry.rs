@@ -1,204 +1,251 @@
-//! One job within a run, and the fate of its update.
+//! One job within a run, and the steps that its update goes through.
 
-use chrono::{TimeDelta, serde::ts_microseconds_option};
 use serde::{Deserialize, Serialize};
 
-use super::{Outcome, PauseClaim, trial::Resuming};
+use super::{Ending, Outcome, PauseClaim, Reason, gradual::Needs};
 use crate::{
-    api::Problem,
-    job::{Job, JobKey, Phase, State},
-    read::Relaunch,
-    text::clip,
+    cause::Shortage,
+    job::{JobKey, Phase},
     time::{Clock, Time},
 };
 
-/// How often an update whose reply is lost is sent in all.
-const MAX_ATTEMPTS: u8 = 3;
-/// Time for an update whose reply was lost to show on the job.
-const TIME_TO_SHOW: TimeDelta = TimeDelta::seconds(3);
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Step {
-    Waiting,
-    Sending,
-    /// The reply was lost, so the job must be read before anything is sent again.
-    InDoubt,
-    Following,
-    Ended(Outcome),
-}
-
-/// Times are by the local clock, except for `from_time` and `paused_at`, which are the service's.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Entry {
+pub(crate) struct Entry {
     pub job: JobKey,
     pub name: String,
-    pub step: Step,
-    /// The service's message, or the reason for a skip.
-    pub detail: String,
-    /// The phase that the user saw when confirming.
-    from_state: String,
-    #[serde(with = "ts_microseconds_option")]
-    from_time: Option<Time>,
-    #[serde(with = "ts_microseconds_option")]
-    pub(super) sent: Option<Time>,
-    /// The state time of the pause that this entry was seen to bring about.
-    #[serde(with = "ts_microseconds_option")]
-    pub(super) paused_at: Option<Time>,
-    /// What the job does from now on says nothing about this entry.
-    pub(super) is_final: bool,
-    /// Rises with each change.
-    pub(super) revision: u32,
-    /// Nothing shows that the update reached the service.
-    #[serde(default)]
-    pub(super) is_unconfirmed: bool,
-    #[serde(skip)]
-    pub(super) unsaved: Unsaved,
+    pub(super) chosen: Chosen,
+    /// The person put it in on purpose, though it was relaunched or may have been.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) accepts_relaunch: bool,
+    /// For a resume. It is noted while the job is still paused.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) needs: Option<Needs>,
+    pub(super) step: Step,
 }
 
-#[derive(Debug, Clone, Default)]
-pub(super) struct Unsaved {
-    pub attempts: u8,
-    pub may_send_again: bool,
-    /// Nothing goes on until the job has been read at or after this time.
-    pub read_after: Option<Time>,
-    /// When the job was last seen since the update.
-    pub last_seen: Option<Time>,
-    /// When this console took the entry over.
-    pub adopted: Option<Time>,
-    /// For a while since the update, nobody was looking.
-    pub has_gap: bool,
-    pub saw_pausing: bool,
-    pub resuming: Resuming,
+/// Which stay of the job the action is for. Times are by the service's clock.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Chosen {
+    /// The one that the person saw.
+    In(Phase),
+    /// Whichever it was in at that time.
+    AsOf(Time),
+    /// The pause that an earlier run asked for.
+    ByClaim(PauseClaim),
+}
+
+/// `docs/architecture.md` has the diagram. `sent` is when the update last left.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub(super) enum Step {
+    Waiting {
+        attempts: u8,
+        /// Since when a check has had no answer.
+        unclear_since: Option<Time>,
+    },
+    /// It goes only at its last safe moment.
+    Held(Reason),
+    /// Its turn has come, and the job is read one last time.
+    Reading {
+        attempts: u8,
+        since: Time,
+    },
+    Sending {
+        attempts: u8,
+        sent: Time,
+    },
+    /// The reply was lost. Only a read at `check_at` or later can show that the update had no effect.
+    InDoubt {
+        attempts: u8,
+        sent: Time,
+        check_at: Time,
+        reason: Reason,
+    },
+    Accepted {
+        sent: Time,
+    },
+    /// A resumed job is RUNNING, which does not mean that it has workers.
+    Running(Start),
+    /// What the job does next may still put this outcome right.
+    Watched {
+        sent: Time,
+        so_far: Ending,
+    },
+    Ended {
+        sent: Option<Time>,
+        ending: Ending,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Start {
+    pub sent: Time,
+    /// When it was first seen running.
+    pub since: Time,
+    /// The first `TotalVcpuTime` that was read since then.
+    pub first_vcpu_hours: Option<f64>,
+    pub workers: Workers,
+    pub has_passed_watch: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Workers {
+    Awaited,
+    Seen,
+    /// The watch passed, and no resumed job has ever shown its workers.
+    Assumed,
+    /// The watch passed, and other jobs have shown theirs.
+    Overdue,
+    Refused(Shortage),
+}
+
+/// How an entry stands, as far as a person cares.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Status {
+    Waiting,
+    Sending,
+    InDoubt,
+    Accepted,
+    /// It is running, and its workers are awaited.
+    Starting,
+    Settled(Ending),
+}
+
+impl Status {
+    pub fn outcome(&self) -> Option<Outcome> {
+        match self {
+            Self::Settled(ending) => Some(ending.outcome),
+            _ => None,
+        }
+    }
+
+    pub fn tone(&self) -> super::Tone {
+        self.outcome().map_or(super::Tone::Busy, Outcome::tone)
+    }
+}
+
+impl Step {
+    pub(super) const NEW: Self = Self::Waiting {
+        attempts: 0,
+        unclear_since: None,
+    };
+
+    pub(super) fn unsent(outcome: Outcome, reason: Reason) -> Self {
+        Self::Ended {
+            sent: None,
+            ending: outcome.because(reason),
+        }
+    }
+}
+
+impl Start {
+    /// `None` while its workers are awaited.
+    pub(super) fn ending(&self) -> Option<Ending> {
+        match self.workers {
+            Workers::Awaited => None,
+            Workers::Seen => Some(Outcome::Resumed.into()),
+            Workers::Assumed => Some(Outcome::Resumed.because(Reason::WorkersUnseen)),
+            Workers::Overdue => Some(Outcome::NoWorkers.into()),
+            Workers::Refused(shortage) => {
+                Some(Outcome::NoWorkers.because(Reason::Shortage(shortage)))
+            }
+        }
+    }
 }
 
 impl Entry {
-    pub(super) fn new(job: &Job, relaunch: Relaunch) -> Self {
-        Self {
-            job: job.key.clone(),
-            name: clip(job.name(), 100),
-            step: Step::Waiting,
-            detail: String::new(),
-            from_state: job.state().api_name().into(),
-            from_time: job.phase().since,
-            sent: None,
-            paused_at: None,
-            is_final: false,
-            revision: 0,
-            is_unconfirmed: false,
-            unsaved: Unsaved {
-                may_send_again: true,
-                resuming: Resuming {
-                    accepts_relaunch: relaunch.job().is_some(),
-                    owes_relaunch_check: matches!(relaunch, Relaunch::Checking),
-                    ..Resuming::default()
-                },
-                ..Unsaved::default()
-            },
+    pub(crate) fn status(&self) -> Status {
+        match &self.step {
+            Step::Waiting { .. } | Step::Reading { .. } => Status::Waiting,
+            Step::Held(reason) => Status::Settled(Outcome::HeldBack.because(reason.clone())),
+            Step::Sending { .. } => Status::Sending,
+            Step::InDoubt { .. } => Status::InDoubt,
+            Step::Accepted { .. } => Status::Accepted,
+            Step::Running(start) => start.ending().map_or(Status::Starting, Status::Settled),
+            Step::Watched { so_far: ending, .. } | Step::Ended { ending, .. } => {
+                Status::Settled(ending.clone())
+            }
         }
     }
 
-    /// `None` while the entry is under way.
-    pub fn outcome(&self) -> Option<Outcome> {
-        if let Step::Ended(outcome) = self.step {
-            Some(outcome)
-        } else {
-            None
+    pub(crate) fn outcome(&self) -> Option<Outcome> {
+        match &self.step {
+            Step::Held(_) => Some(Outcome::HeldBack),
+            Step::Running(start) => start.ending().map(|ending| ending.outcome),
+            Step::Watched { so_far: ending, .. } | Step::Ended { ending, .. } => {
+                Some(ending.outcome)
+            }
+            _ => None,
         }
     }
 
-    pub fn label(&self) -> &'static str {
-        self.outcome().map_or(
-            if self.step == Step::Waiting {
-                "waiting"
-            } else {
-                "under way"
-            },
-            Outcome::label,
+    pub(super) fn is_settled(&self) -> bool {
+        self.outcome().is_some()
+    }
+
+    pub(super) fn has_ended(&self) -> bool {
+        matches!(self.step, Step::Ended { .. })
+    }
+
+    pub(super) fn is_waiting(&self) -> bool {
+        matches!(self.step, Step::Waiting { .. } | Step::Reading { .. })
+    }
+
+    pub(super) fn is_held(&self) -> bool {
+        matches!(self.step, Step::Held(_))
+    }
+
+    /// Its update may have left, and the job has not yet shown what comes of it.
+    pub(super) fn is_on_its_way(&self) -> bool {
+        matches!(
+            self.step,
+            Step::Sending { .. } | Step::InDoubt { .. } | Step::Accepted { .. }
         )
     }
 
-    pub(super) fn chosen_in(&self) -> Phase {
-        Phase {
-            state: State::from_api(&self.from_state),
-            since: self.from_time,
+    /// A resume of it was seen to bring workers, so Dataflow does show them.
+    pub(super) fn has_shown_workers(&self) -> bool {
+        match &self.step {
+            Step::Running(start) => start.workers == Workers::Seen,
+            Step::Ended { ending, .. } => *ending == Outcome::Resumed.into(),
+            _ => false,
+        }
+    }
+
+    pub(super) fn sent(&self) -> Option<Time> {
+        match self.step {
+            Step::Waiting { .. } | Step::Held(_) | Step::Reading { .. } => None,
+            Step::Sending { sent, .. }
+            | Step::InDoubt { sent, .. }
+            | Step::Accepted { sent }
+            | Step::Watched { sent, .. } => Some(sent),
+            Step::Running(start) => Some(start.sent),
+            Step::Ended { sent, .. } => sent,
         }
     }
 
     /// For an entry of a pause run. `None` if no pause can be this entry's doing.
-    pub fn claim(&self, clock: &Clock) -> Option<PauseClaim> {
-        let may_have_paused = self
-            .outcome()
-            .is_none_or(|outcome| outcome == Outcome::Paused || outcome.is_open());
-        Some(PauseClaim {
-            requested_at: clock.to_service(self.sent.filter(|_| may_have_paused)?),
-            was_accepted: !self.is_unconfirmed
-                && !matches!(self.step, Step::Sending | Step::InDoubt),
-            paused_at: self.paused_at,
-        })
-    }
-
-    pub(super) fn go_to(&mut self, step: Step, detail: &str) {
-        if self.step != step || self.detail != detail {
-            (self.step, self.detail) = (step, detail.into());
-            self.revision = self.revision.saturating_add(1);
-        }
-    }
-
-    pub(super) fn end(&mut self, outcome: Outcome, detail: &str) {
-        self.unsaved.read_after = None;
-        self.go_to(Step::Ended(outcome), detail);
-    }
-
-    pub(super) fn make_final(&mut self) {
-        self.revision = self.revision.saturating_add(u32::from(!self.is_final));
-        self.is_final = true;
-    }
-
-    pub(super) fn send(&mut self, now: Time) {
-        (self.sent, self.is_unconfirmed, self.unsaved.read_after) = (Some(now), true, None);
-        self.unsaved.attempts += 1;
-        self.go_to(Step::Sending, "");
-    }
-
-    /// The service is known to have the update.
-    pub(super) fn confirm(&mut self) {
-        self.is_unconfirmed = false;
-        self.go_to(Step::Following, "");
-    }
-
-    /// The update is known not to have been applied, and waits to be sent again.
-    pub(super) fn wait_again(&mut self, detail: &str) {
-        (self.sent, self.unsaved.read_after) = (None, None);
-        self.go_to(Step::Waiting, detail);
-    }
-
-    pub(super) fn lose_reply(&mut self, problem: &Problem, now: Time) {
-        self.unsaved.may_send_again &= self.unsaved.attempts < MAX_ATTEMPTS;
-        self.unsaved.read_after = Some(now + TIME_TO_SHOW);
-        self.go_to(Step::InDoubt, &problem.cause());
-    }
-
-    /// Takes over from a page that has gone: what may have been sent is followed, and nothing more is sent.
-    pub(super) fn adopt(&mut self, now: Time) {
-        self.unsaved = Unsaved {
-            adopted: Some(now),
-            has_gap: true,
-            ..Unsaved::default()
-        };
-        self.sent = self
-            .sent
-            .filter(|sent| sent.timestamp() > 0 && *sent - now < TimeDelta::days(365));
-        match self.step {
-            Step::Waiting => self.end(Outcome::NotSent, "The page that began this run was closed."),
-            Step::Ended(_) => {}
-            _ if self.sent.is_none() => self.end(Outcome::Unseen, ""),
-            Step::Sending | Step::InDoubt => {
-                self.is_unconfirmed = true;
-                self.go_to(Step::InDoubt, "The page was closed before the reply came.");
+    pub(crate) fn claim(&self, clock: &Clock) -> Option<PauseClaim> {
+        let requested_at = clock.to_service(self.sent()?);
+        let (was_accepted, paused_at) = match self.status() {
+            Status::Sending | Status::InDoubt => (false, None),
+            Status::Accepted => (true, None),
+            Status::Settled(ending) if ending.outcome == Outcome::Paused => {
+                (true, ending.paused_at)
             }
-            Step::Following => {}
-        }
+            Status::Settled(ending) if ending.outcome.is_open() => {
+                (ending.outcome != Outcome::NotKnownToBeSent, None)
+            }
+            _ => return None,
+        };
+        Some(PauseClaim {
+            requested_at,
+            was_accepted,
+            paused_at,
+        })
     }
 }

@@ -1,8 +1,15 @@
-//! How an action on one job really ended.
+//! How an action on one job really ended, and why.
 
 use serde::{Deserialize, Serialize};
 
-use crate::job::Action;
+use super::{Trouble, Undecided};
+use crate::{
+    cause::Shortage,
+    job::{Action, Blocked, State},
+    known::Problem,
+    read::Relaunch,
+    time::Time,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -13,8 +20,12 @@ pub enum Outcome {
     Drained,
     FinishedFirst,
     PauseFailed,
-    PauseProbablyFailed,
+    /// Its pause failed, or it paused and someone resumed it while nobody was looking.
+    #[serde(alias = "pauseProbablyFailed")]
+    RunningAgain,
     PausedAgain,
+    /// It is RUNNING, and has no workers.
+    NoWorkers,
     Failed,
     CancelledInstead,
     EndedOtherwise,
@@ -27,6 +38,44 @@ pub enum Outcome {
     NotSent,
 }
 
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Reason {
+    Blocked(Blocked),
+    ChangedTo(State),
+    Relaunched(Relaunch),
+    RelaunchUnknown(Option<Problem>),
+    PauseUndecided(Undecided),
+    /// A later run has that action for the job.
+    Overtaken(Action),
+    Stopped,
+    /// Nobody held the run for too long.
+    Late,
+    /// Its page was closed, and it is of a kind that no other may go on with.
+    Interrupted,
+    /// Its sender went away before the reply came.
+    NoReply,
+    Unreadable(Option<Problem>),
+    UpdateFailed(Problem),
+    Trouble(Trouble),
+    Shortage(Shortage),
+    /// The job stayed well for the watch, and Dataflow gave no sign of its workers either way.
+    WorkersUnseen,
+    /// The sentence that a release up to 0.2.0 stored.
+    Recorded(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Ending {
+    pub outcome: Outcome,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Reason>,
+    /// The state time of the pause that the job was seen to enter.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) paused_at: Option<Time>,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tone {
     Bad,
@@ -35,55 +84,21 @@ pub enum Tone {
     Good,
 }
 
-impl Outcome {
-    /// A word or two, to follow a count.
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Paused => "paused",
-            Self::Resumed => "resumed",
-            Self::Cancelled => "cancelled",
-            Self::Drained => "drained",
-            Self::FinishedFirst => "finished first",
-            Self::PauseFailed => "failed to pause",
-            Self::PauseProbablyFailed => "probably failed to pause",
-            Self::PausedAgain => "paused again",
-            Self::Failed => "failed",
-            Self::CancelledInstead => "cancelled instead",
-            Self::EndedOtherwise => "ended otherwise",
-            Self::NoEffect => "with no effect yet",
-            Self::Unseen => "with outcome unknown",
-            Self::NotKnownToBeSent => "not known to be sent",
-            Self::Refused => "refused",
-            Self::Skipped => "skipped",
-            Self::HeldBack => "held back",
-            Self::NotSent => "not sent",
+impl From<Outcome> for Ending {
+    fn from(outcome: Outcome) -> Self {
+        Self {
+            outcome,
+            reason: None,
+            paused_at: None,
         }
     }
+}
 
-    pub fn describe(self, action: Action) -> String {
-        let (verb, slug) = (action.verb(), action.slug());
-        match self {
-            Self::Paused => "Paused.".into(),
-            Self::Resumed => "Resumed.".into(),
-            Self::Cancelled => "Cancelled.".into(),
-            Self::Drained => "Drained.".into(),
-            Self::FinishedFirst => format!("Finished before it could {slug}."),
-            Self::PauseFailed => "The pause failed and the job runs on. It can't be paused again.".into(),
-            Self::PauseProbablyFailed => {
-                "The pause probably failed: the job is running, and was never seen paused. Or someone resumed it."
-                    .into()
-            }
-            Self::PausedAgain => "Resumed, then paused again.".into(),
-            Self::Failed => "The job failed.".into(),
-            Self::CancelledInstead => "The job was cancelled instead.".into(),
-            Self::EndedOtherwise => "The job ended in another way.".into(),
-            Self::NoEffect => format!("{verb} requested, but it has not taken effect yet."),
-            Self::Unseen => format!("{verb} requested, but its outcome was not seen."),
-            Self::NotKnownToBeSent => format!("The {slug} is not known to be sent."),
-            Self::Refused => format!("The {slug} was not applied."),
-            Self::Skipped => "Skipped.".into(),
-            Self::HeldBack => "Held back.".into(),
-            Self::NotSent => "Not sent.".into(),
+impl Outcome {
+    pub(super) fn because(self, reason: Reason) -> Ending {
+        Ending {
+            reason: Some(reason),
+            ..self.into()
         }
     }
 
@@ -91,8 +106,9 @@ impl Outcome {
         match self {
             Self::Paused | Self::Resumed | Self::Cancelled | Self::Drained => Tone::Good,
             Self::PauseFailed
-            | Self::PauseProbablyFailed
+            | Self::RunningAgain
             | Self::PausedAgain
+            | Self::NoWorkers
             | Self::Failed
             | Self::Refused => Tone::Bad,
             Self::FinishedFirst | Self::CancelledInstead | Self::EndedOtherwise | Self::Skipped => {
@@ -117,9 +133,5 @@ impl Outcome {
     /// The job may yet show what came of the update.
     pub(super) fn is_open(self) -> bool {
         matches!(self, Self::NoEffect | Self::Unseen | Self::NotKnownToBeSent)
-    }
-
-    pub fn can_retry(self) -> bool {
-        self.is_unsent() || self.is_open() || self == Self::PausedAgain
     }
 }

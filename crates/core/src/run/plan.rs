@@ -1,14 +1,14 @@
 //! What is waiting for the user's confirmation. Its jobs are fixed when it is made: a refresh adds none.
 
-use std::{collections::HashSet, fmt};
+use std::collections::HashMap;
 
 use chrono::TimeDelta;
+use itertools::Itertools;
 
-use super::{DEFAULT_WATCH, PauseClaim, Runs, trial::FACTS};
+use super::{Chosen, DEFAULT_WATCH, Runs};
 use crate::{
-    job::{Action, Blocked, JobKey, Phase},
-    read::{Part, Store, Wish},
-    text,
+    job::{Action, Blocked, Job, JobKey, Phase},
+    read::{Part, Store, WantedRead},
     time::Time,
 };
 
@@ -16,19 +16,21 @@ use crate::{
 pub const MAX_TARGETS: usize = 1000;
 /// Metrics from an earlier look than this are read again, so that they are not shown as current.
 const FRESH_USAGE: TimeDelta = TimeDelta::seconds(30);
+/// So that the confirmation shows what a colleague asks for meanwhile.
+const STATUS_EVERY: TimeDelta = TimeDelta::seconds(5);
 
 /// A job that the user chose.
 #[derive(Debug, Clone)]
 pub(crate) struct Candidate {
     pub job: JobKey,
-    /// It is to be resumed only if it is still in this pause.
-    pub claim: Option<PauseClaim>,
+    /// `None` is whichever stay the confirmation first shows.
+    pub chosen: Option<Chosen>,
 }
 
 #[derive(Debug, Clone)]
 pub(super) struct Target {
     pub job: JobKey,
-    pub claim: Option<PauseClaim>,
+    pub chosen: Option<Chosen>,
     /// What the user was shown.
     pub phase: Phase,
 }
@@ -36,31 +38,26 @@ pub(super) struct Target {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Skipped {
     pub reason: Blocked,
-    pub jobs: Vec<JobKey>,
+    /// Each with its name.
+    pub jobs: Vec<(JobKey, String)>,
 }
 
-impl fmt::Display for Skipped {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let each = if self.jobs.len() > 1 {
-            ", each for the same reason"
-        } else {
-            ""
-        };
-        write!(
-            f,
-            "{} skipped{each}: {}",
-            text::count(self.jobs.len(), "job"),
-            self.reason
-        )
-    }
+/// What the confirmation lets a person choose.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Choice {
+    Gradually(bool),
+    Watch(TimeDelta),
+    /// In spite of its doubts.
+    Include(JobKey),
+    LeaveOut(JobKey),
+    AsAdvised(JobKey),
 }
 
 #[derive(Debug, Clone)]
-pub struct Plan {
+pub(crate) struct Plan {
     pub action: Action,
-    /// "Resume one first", and for how long each first job is watched.
-    pub resumes_one_first: bool,
-    pub watch: TimeDelta,
+    pub(super) is_gradual: bool,
+    pub(super) watch: TimeDelta,
     /// The list that the jobs were chosen from may have lacked some.
     pub may_be_incomplete: bool,
     pub(super) made: Time,
@@ -68,17 +65,36 @@ pub struct Plan {
     pub(super) unread: Vec<Candidate>,
     pub(super) targets: Vec<Target>,
     pub(super) skipped: Vec<Skipped>,
-    /// Jobs that are left out by default, and that the user has put back.
-    pub(super) put_back: HashSet<JobKey>,
+    /// The jobs that the person has included or left out against the advice.
+    pub(super) overruled: HashMap<JobKey, bool>,
 }
 
-pub(super) fn skip(skipped: &mut Vec<Skipped>, job: &JobKey, reason: Blocked) {
+pub(super) fn skip(skipped: &mut Vec<Skipped>, key: &JobKey, store: &Store, reason: Blocked) {
+    let job = (
+        key.clone(),
+        store.find(key).map_or(key.id(), Job::name).to_owned(),
+    );
     match skipped.iter_mut().find(|group| group.reason == reason) {
-        Some(group) => group.jobs.push(job.clone()),
+        Some(group) => group.jobs.push(job),
         None => skipped.push(Skipped {
             reason,
-            jobs: vec![job.clone()],
+            jobs: vec![job],
         }),
+    }
+}
+
+impl Runs {
+    /// Like [`Self::check`], but a resume that only seems to be pending is for the run to wait out.
+    pub(crate) fn check_for_plan(
+        &self,
+        action: Action,
+        job: &Job,
+        store: &Store,
+    ) -> Result<(), Blocked> {
+        match self.check(action, job, store) {
+            Err(Blocked::Requested(Action::Resume)) if action == Action::Resume => Ok(()),
+            verdict => verdict,
+        }
     }
 }
 
@@ -86,27 +102,32 @@ impl Plan {
     pub(crate) fn new(action: Action, candidates: Vec<Candidate>, now: Time) -> Self {
         Self {
             action,
-            resumes_one_first: true,
+            is_gradual: true,
             watch: DEFAULT_WATCH,
             may_be_incomplete: false,
             made: now,
-            unread: candidates,
+            unread: candidates
+                .into_iter()
+                .unique_by(|candidate| candidate.job.clone())
+                .collect(),
             targets: Vec::new(),
             skipped: Vec::new(),
-            put_back: HashSet::new(),
+            overruled: HashMap::new(),
         }
     }
 
-    pub fn set_included(&mut self, job: &JobKey, is_included: bool) {
-        if is_included {
-            self.put_back.insert(job.clone())
-        } else {
-            self.put_back.remove(job)
-        };
+    pub(crate) fn choose(&mut self, choice: Choice) {
+        match choice {
+            Choice::Gradually(is_gradual) => self.is_gradual = is_gradual,
+            Choice::Watch(watch) => self.watch = watch,
+            Choice::Include(job) => drop(self.overruled.insert(job, true)),
+            Choice::LeaveOut(job) => drop(self.overruled.insert(job, false)),
+            Choice::AsAdvised(job) => drop(self.overruled.remove(&job)),
+        }
     }
 
-    pub(crate) fn leave_out(&mut self, job: &JobKey, reason: Blocked) {
-        skip(&mut self.skipped, job, reason);
+    pub(crate) fn skip(&mut self, job: &JobKey, store: &Store, reason: Blocked) {
+        skip(&mut self.skipped, job, store, reason);
     }
 
     pub(crate) fn jobs(&self) -> impl Iterator<Item = &JobKey> + Clone {
@@ -116,59 +137,71 @@ impl Plan {
             .chain(self.unread.iter().map(|candidate| &candidate.job))
     }
 
-    pub fn is_too_large(&self) -> bool {
+    pub(super) fn is_too_large(&self) -> bool {
         self.targets.len() + self.unread.len() > MAX_TARGETS
     }
 
     /// Takes up the jobs of which enough is now known.
     pub(crate) fn admit(&mut self, store: &Store, runs: &Runs, is_read_only: bool) {
         for candidate in std::mem::take(&mut self.unread) {
-            let Candidate { job: key, claim } = &candidate;
-            let awaits_evidence = claim.is_some_and(|claim| claim.paused_at.is_none())
-                && store.is_awaiting(Part::Cause, key);
-            match store
-                .find(key)
-                .map(|job| (job, runs.check(self.action, job, store)))
-            {
-                _ if is_read_only => self.leave_out(key, Blocked::ReadOnly),
+            let verdict = store
+                .find(&candidate.job)
+                .map(|job| (job, runs.check_for_plan(self.action, job, store)));
+            match verdict {
+                _ if is_read_only => self.skip(&candidate.job, store, Blocked::ReadOnly),
                 None | Some((_, Err(Blocked::LimitsUnread))) => self.unread.push(candidate),
-                Some((_, Ok(()))) if awaits_evidence => self.unread.push(candidate),
-                Some((job, Ok(()))) => self.targets.push(Target {
-                    job: key.clone(),
-                    claim: *claim,
-                    phase: job.phase().clone(),
-                }),
-                Some((_, Err(reason))) => self.leave_out(key, reason),
+                Some((job, Ok(())))
+                    if candidate
+                        .chosen
+                        .as_ref()
+                        .is_some_and(|chosen| chosen.awaits_messages(job)) =>
+                {
+                    self.unread.push(candidate);
+                }
+                Some((job, Ok(()))) => {
+                    self.targets.push(Target {
+                        job: candidate.job,
+                        chosen: candidate.chosen,
+                        phase: job.phase().clone(),
+                    });
+                }
+                Some((_, Err(reason))) => self.skip(&candidate.job, store, reason),
             }
         }
     }
 
-    /// What the confirmation shows of its jobs.
-    pub(crate) fn wishes(&self, store: &Store) -> Vec<Wish> {
-        let mut wishes = Vec::new();
-        for key in self
-            .jobs()
-            .take(if self.is_too_large() { 0 } else { MAX_TARGETS })
-        {
-            wishes.push(Wish::new(Part::Details, key));
+    /// What the confirmation shows of its jobs. `stays_open` says that a person may be looking at it for a while.
+    pub(crate) fn wanted_reads(&self, store: &Store, stays_open: bool) -> Vec<WantedRead> {
+        if self.is_too_large() {
+            return Vec::new();
+        }
+        let status_every = STATUS_EVERY * (self.targets.len() as i32 / 50).max(1);
+        let mut reads = Vec::new();
+        for key in self.jobs() {
+            let read = |part| WantedRead::new(part, key);
+            reads.push(read(Part::Details));
             let Some(job) = store.find(key) else { continue };
-            wishes.extend(job.details().map(|_| Wish::new(Part::Status, key)));
+            let fresh_usage = read(Part::Usage).since(self.made - FRESH_USAGE);
             match self.action {
                 Action::Resume => {
-                    wishes.extend(FACTS.map(|part| Wish::new(part, key)));
-                    wishes.extend(Store::deadline_wishes(job).chain(store.relaunch_wishes(job)));
+                    reads.extend([read(Part::Cause), read(Part::Usage)]);
+                    reads.extend(Store::deadline_reads(job).chain(store.relaunch_reads(job)));
                 }
-                Action::Pause => {
-                    wishes.extend(Store::deadline_wishes(job).chain([self.usage_wish(key)]))
+                Action::Pause => reads.extend(Store::deadline_reads(job).chain([fresh_usage])),
+                Action::Cancel => {
+                    reads.extend(store.relaunch_reads(job).into_iter().chain([fresh_usage]))
                 }
-                Action::Cancel => wishes.push(self.usage_wish(key)),
                 Action::Drain => {}
             }
+            if job.details().is_known() {
+                let is_kept_current = stays_open && self.action == Action::Cancel;
+                reads.push(if is_kept_current {
+                    read(Part::Status).every(status_every)
+                } else {
+                    read(Part::Status)
+                });
+            }
         }
-        wishes
-    }
-
-    fn usage_wish(&self, job: &JobKey) -> Wish {
-        Wish::new(Part::Usage, job).since(self.made - FRESH_USAGE)
+        reads
     }
 }

@@ -1,286 +1,336 @@
-//! How runs stand, in words, and what is left to do about them.
+//! How a run stands, and what is left to do about it.
 
-use std::{collections::HashSet, fmt};
+use std::{collections::HashSet, sync::Arc};
 
 use chrono::TimeDelta;
+use itertools::Itertools;
 
 use super::{
-    Entry, Outcome, Run, RunId, Runs, Step, Tone, claim::Ownership, runs::LONGEST_PAUSE,
-    trial::Trial,
+    Candidate, Chosen, Entry, LONGEST_PAUSE, Outcome, PauseClaim, Reason, Run, RunId, Runs, Status,
+    claim::Ownership,
+    entry::{Step, Workers},
 };
 use crate::{
-    job::{Action, Job, JobKey, State},
-    read::{Part, Relaunch, Store},
-    text,
+    job::{Action, Job, JobKey, Phase, ProjectId, State},
+    known::Problem,
+    read::{Part, Store},
     time::{Clock, Time},
 };
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct Progress {
-    pub tone: Tone,
-    pub text: String,
+/// A job that has been read within this time can be read, whatever failed before.
+const READ_LATELY: TimeDelta = TimeDelta::seconds(3);
+
+#[derive(Debug, Clone, Copy)]
+pub struct RunReport<'a> {
+    pub id: RunId,
+    pub action: Action,
+    /// By the service's clock.
+    pub confirmed: Time,
+    run: &'a Run,
+    runs: &'a Runs,
+    store: &'a Store,
+    clock: &'a Clock,
+    is_read_only: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct EntryReport<'a> {
+    pub key: &'a JobKey,
+    pub name: &'a str,
+    pub action: Action,
+    pub status: Status,
+    /// As it is now, if it has been read.
+    pub job: Option<&'a Job>,
+    /// What tells the pause that this entry asked for from a later one.
+    pub pause: Option<PauseClaim>,
 }
 
 /// Why a run's remaining updates are not going out.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Holdup {
-    pub reason: String,
-    left: Option<TimeDelta>,
+pub enum Delay {
+    Unreadable(ProjectId, Arc<Problem>),
+    SlowToStart(Vec<String>),
+    /// With the time until all have workers.
+    WatchingFirst(Vec<String>, TimeDelta),
+    Gradual(TimeDelta),
+    QuotaRefused,
+    Quota(TimeDelta),
+    RelaunchCheck,
+    ResumeRequested,
 }
 
-impl fmt::Display for Holdup {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.reason)?;
-        self.left.map_or(Ok(()), |left| {
-            write!(f, " About {} to go.", text::duration(left))
-        })
+impl Runs {
+    pub(crate) fn report<'a>(
+        &'a self,
+        run: &'a Run,
+        store: &'a Store,
+        clock: &'a Clock,
+        is_read_only: bool,
+    ) -> RunReport<'a> {
+        RunReport {
+            id: run.id,
+            action: run.action,
+            confirmed: clock.to_service(run.confirmed),
+            run,
+            runs: self,
+            store,
+            clock,
+            is_read_only,
+        }
     }
 }
 
-/// "3 resumes were not sent", for what [`Runs::unsent_resumes`] gives.
-pub fn describe_unsent(entries: &[(&Run, &Entry)]) -> String {
-    let has_refusal = entries
-        .iter()
-        .any(|(_, entry)| entry.outcome() == Some(Outcome::Refused));
-    let fate = match entries.len() {
-        _ if has_refusal => "did not go through",
-        1 => "was not sent",
-        _ => "were not sent",
-    };
-    format!("{} {fate}", text::count(entries.len(), "resume"))
+impl Entry {
+    /// The stay that a retry would be for. `None` if the update was accepted, or there is nothing to retry.
+    fn retry_for(&self) -> Option<Chosen> {
+        match self.status() {
+            Status::Settled(ending) if ending.outcome.is_unsent() => Some(self.chosen.clone()),
+            Status::Settled(ending) if ending.outcome == Outcome::PausedAgain => {
+                Some(Chosen::In(Phase {
+                    state: State::Paused,
+                    since: Some(ending.paused_at?),
+                }))
+            }
+            _ => None,
+        }
+    }
 }
 
-impl Run {
-    pub fn progress(&self, entry: &Entry, store: &Store) -> Progress {
-        let job = store.find(&entry.job);
-        let summary = match (entry.step, job.map(Job::state)) {
-            (Step::Ended(outcome), _) => outcome.describe(self.action),
-            (Step::Waiting, _) => "Waiting.".into(),
-            (Step::Sending, _) => "Sending…".into(),
-            (Step::InDoubt, _) => "Not known to be sent, so the job is being read.".into(),
-            (
-                Step::Following,
-                Some(state @ (State::Pausing | State::Draining | State::Cancelling)),
-            ) => {
-                format!("{}…", state.label())
-            }
-            (Step::Following, Some(state)) => format!(
-                "{} requested. State: {}.",
-                self.action.verb(),
-                state.label()
-            ),
-            (Step::Following, None) => format!("{} requested.", self.action.verb()),
-        };
-        let is_explained = |job: &&Job| {
-            matches!(
-                (entry.outcome(), job.state()),
-                (Some(Outcome::Failed), State::Failed)
-                    | (Some(Outcome::PausedAgain), State::Paused | State::Pausing)
-            )
-        };
-        let detail = job
-            .filter(is_explained)
-            .and_then(Job::diagnosis)
-            .map_or(entry.detail.clone(), |diagnosis| diagnosis.headline());
-        Progress {
-            tone: entry.outcome().map_or(Tone::Busy, Outcome::tone),
-            text: format!("{summary} {detail}").trim_end().into(),
+impl<'a> RunReport<'a> {
+    fn entry(self, entry: &'a Entry) -> EntryReport<'a> {
+        EntryReport {
+            key: &entry.job,
+            name: &entry.name,
+            action: self.action,
+            status: entry.status(),
+            job: self.store.find(&entry.job),
+            pause: if self.action == Action::Pause {
+                entry.claim(self.clock)
+            } else {
+                None
+            },
         }
     }
 
-    /// Whether the cause has been read of each job that failed or paused again.
-    pub fn is_explained(&self, store: &Store) -> bool {
-        self.unexplained(store).next().is_none()
+    pub fn entries(self) -> impl ExactSizeIterator<Item = EntryReport<'a>> + Clone {
+        self.run.entries.iter().map(move |entry| self.entry(entry))
     }
 
-    pub(super) fn unexplained<'a>(&'a self, store: &'a Store) -> impl Iterator<Item = &'a JobKey> {
-        let gone_wrong = self.entries.iter().filter(|entry| {
-            matches!(
+    /// Every job has an outcome, and the cause is known of each that went wrong.
+    pub fn is_settled(self) -> bool {
+        let awaits_cause = |entry: &Entry| {
+            let has_gone_wrong = matches!(
                 entry.outcome(),
                 Some(Outcome::Failed | Outcome::PausedAgain)
-            )
-        });
-        let has_cause =
-            |job: &&Job| matches!(job.state(), State::Failed | State::Paused | State::Pausing);
-        gone_wrong
-            .filter_map(|entry| store.find(&entry.job))
-            .filter(has_cause)
-            .map(|job| &job.key)
-            .filter(|job| store.is_awaiting(Part::Cause, job))
+            );
+            has_gone_wrong
+                && !entry.has_ended()
+                && self
+                    .store
+                    .find(&entry.job)
+                    .is_some_and(|job| job.diagnosis().is_unread())
+        };
+        self.run.is_settled() && !self.run.entries.iter().any(awaits_cause)
     }
 
-    /// The entries that Retry offers again: those that did not end as asked, and whose jobs still allow it.
-    pub fn retryable<'a>(
-        &'a self,
-        runs: &'a Runs,
-        store: &'a Store,
-    ) -> impl Iterator<Item = &'a Entry> {
-        let still_allows = |entry: &&Entry| {
-            store
-                .find(&entry.job)
-                .is_some_and(|job| runs.check(self.action, job, store).is_ok())
-        };
-        self.entries
+    pub fn has_waiting(self) -> bool {
+        self.run.has_waiting()
+    }
+
+    pub fn can_stop(self) -> bool {
+        !self.is_read_only && self.has_waiting() && self.run.stopped.is_none()
+    }
+
+    pub fn can_send_the_rest(self) -> bool {
+        self.can_stop() && self.run.is_gradual
+    }
+
+    /// The jobs that did not end as asked, are still in that stay or have not been read, and that no later run has.
+    fn unfinished(self) -> Vec<(&'a Entry, Chosen)> {
+        let mut unfinished: Vec<(&Entry, Chosen)> = self
+            .run
+            .entries
             .iter()
-            .filter(|entry| entry.outcome().is_some_and(Outcome::can_retry))
-            .filter(still_allows)
+            .filter_map(|entry| Some((entry, entry.retry_for()?)))
+            .collect();
+        if unfinished.is_empty() || self.clock.now() - self.run.confirmed > LONGEST_PAUSE {
+            return Vec::new();
+        }
+        let later = self
+            .runs
+            .all()
+            .iter()
+            .take_while(|other| other.id != self.id)
+            .flat_map(|other| &other.entries);
+        let taken: HashSet<&JobKey> = later
+            .filter(|entry| entry.outcome() != Some(Outcome::Skipped))
+            .map(|entry| &entry.job)
+            .collect();
+        unfinished.retain(|(entry, chosen)| match self.store.find(&entry.job) {
+            _ if taken.contains(&entry.job) => false,
+            Some(job) => {
+                job.state().is_live()
+                    && !matches!(chosen.judge(self.action, job), Ownership::Other(_))
+            }
+            None => !self.store.has_all_paused_of(entry.job.project()),
+        });
+        unfinished
+    }
+
+    /// The one set of jobs that Retry offers.
+    pub fn retryable(self) -> impl Iterator<Item = EntryReport<'a>> {
+        self.unfinished()
+            .into_iter()
+            .map(move |(entry, _)| self.entry(entry))
+    }
+
+    pub fn can_retry(self) -> bool {
+        !self.is_read_only && self.retryable().next().is_some()
+    }
+
+    pub(crate) fn retry_candidates(self) -> Vec<Candidate> {
+        let candidate = |(entry, chosen): (&Entry, Chosen)| Candidate {
+            job: entry.job.clone(),
+            chosen: Some(chosen),
+        };
+        self.unfinished().into_iter().map(candidate).collect()
+    }
+
+    /// What must lead the first screen until it is dealt with: resumes that did not go out, and whatever was late.
+    pub fn unsent(self) -> impl Iterator<Item = EntryReport<'a>> {
+        let matters = !self.run.is_dismissed
+            && (self.action == Action::Resume || self.run.stopped == Some(Reason::Late));
+        let unfinished = if matters {
+            self.unfinished()
+        } else {
+            Vec::new()
+        };
+        let unsent = unfinished
+            .into_iter()
+            .filter(|(entry, _)| entry.outcome().is_some_and(Outcome::is_unsent));
+        unsent.map(move |(entry, _)| self.entry(entry))
     }
 
     /// Whether some job may still be in the pause that this run asked for. One that can't be read may be.
-    pub fn may_hold_pauses(&self, store: &Store, clock: &Clock) -> bool {
-        let may_hold = |entry: &Entry| match (entry.claim(clock), store.find(&entry.job)) {
+    pub fn may_hold_pauses(self) -> bool {
+        let may_hold = |entry: &Entry| match (entry.claim(self.clock), self.store.find(&entry.job))
+        {
             (Some(claim), Some(job)) => {
                 *job.state() == State::Paused && !matches!(claim.judge(job), Ownership::Other(_))
             }
-            (Some(_), None) => !store.has_all_paused_of(entry.job.project()),
+            (Some(_), None) => !self.store.has_all_paused_of(entry.job.project()),
             (None, _) => false,
         };
         self.action == Action::Pause
             && !self.has_waiting()
-            && clock.now() - self.started < LONGEST_PAUSE
-            && self.entries.iter().any(may_hold)
+            && self.clock.now() - self.run.confirmed < LONGEST_PAUSE
+            && self.run.entries.iter().any(may_hold)
     }
-}
 
-impl Runs {
-    pub fn holdup(&self, run: &Run, store: &Store, clock: &Clock) -> Option<Holdup> {
-        let holdup = |reason: &str, left| {
-            Some(Holdup {
-                reason: reason.into(),
-                left,
-            })
-        };
-        let mut awaiting_reads = run
-            .entries
-            .iter()
-            .filter(|entry| entry.outcome().is_none() || entry.unsaved.resuming.is_first);
-        let problem = awaiting_reads.find_map(|entry| {
-            store
-                .problem(Part::Status, &entry.job)
-                .map(|problem| problem.explain_for_job(entry.job.project()))
+    pub fn can_resume_its_pauses(self) -> bool {
+        !self.is_read_only && self.may_hold_pauses()
+    }
+
+    fn read_problem(self) -> Option<Delay> {
+        let now = self.clock.now();
+        let mut being_read = self.run.entries.iter().filter(|entry| match entry.step {
+            Step::Waiting { unclear_since, .. } => unclear_since.is_some(),
+            _ => !entry.is_settled(),
         });
-        if let Some(problem) = problem.filter(|_| !run.has_ended()) {
-            return holdup(
-                &format!("Waiting, as its jobs can't be read. {problem}"),
-                None,
-            );
+        being_read.find_map(|entry| {
+            let job = self.store.find(&entry.job);
+            if job.is_some_and(|job| now - job.confirmed_at < READ_LATELY) {
+                return None;
+            }
+            let problem = self.store.problem(
+                if job.is_some() {
+                    Part::Status
+                } else {
+                    Part::Details
+                },
+                &entry.job,
+            )?;
+            Some(Delay::Unreadable(
+                entry.job.project().clone(),
+                problem.clone(),
+            ))
+        })
+    }
+
+    pub fn delay(self) -> Option<Delay> {
+        if let Some(delay) = self.read_problem() {
+            return Some(delay);
         }
-        run.waiting().next()?;
-        if !run.is_held_here() {
-            return holdup("Another tab is sending this run.", None);
+        let now = self.clock.now();
+        let waiting = self.run.waiting();
+        waiting.clone().next()?;
+        let is_unclear = |entry: &Entry| {
+            matches!(
+                entry.step,
+                Step::Waiting {
+                    unclear_since: Some(_),
+                    ..
+                }
+            )
+        };
+        let is_requested = |entry: &Entry| {
+            self.store
+                .find(&entry.job)
+                .is_some_and(|job| job.requested().is_some())
+        };
+        let quota_wait = self.runs.quota_wait(waiting.clone().count(), now);
+        if self.action == Action::Resume && waiting.clone().all(is_unclear) {
+            Some(Delay::RelaunchCheck)
+        } else if waiting.clone().all(is_requested) {
+            Some(Delay::ResumeRequested)
+        } else if self.runs.refused_until > now {
+            Some(Delay::QuotaRefused)
+        } else if self.run.is_gradual {
+            Some(self.gradual_delay(quota_wait))
+        } else {
+            (!quota_wait.is_zero()).then_some(Delay::Quota(quota_wait))
         }
-        let firsts = run
+    }
+
+    fn gradual_delay(self, quota_wait: TimeDelta) -> Delay {
+        let now = self.clock.now();
+        let is_slow = |entry: &&Entry| match &entry.step {
+            Step::Accepted { sent } => now - *sent > TimeDelta::minutes(1),
+            Step::Running(start) => start.workers == Workers::Overdue,
+            Step::Watched { so_far, .. } => so_far.outcome.is_open(),
+            _ => false,
+        };
+        let slow: Vec<String> = self
+            .run
             .entries
             .iter()
-            .filter(|entry| entry.unsaved.resuming.is_first && entry.sent.is_some());
-        let trials: Vec<(&str, Trial)> = firsts
-            .filter_map(|entry| {
-                Some((entry.name.as_str(), entry.trial(run.watch()?, store, clock)))
-            })
+            .filter(is_slow)
+            .map(|entry| entry.name.clone())
             .collect();
-        let names = |only_slow: bool| {
-            text::list(
-                trials
-                    .iter()
-                    .filter(|(_, trial)| !only_slow || matches!(trial, Trial::SlowToStart))
-                    .map(|(name, _)| name),
-                3,
-            )
-        };
-        let end = trials
-            .iter()
-            .filter_map(|(_, trial)| {
-                if let Trial::Running(end) = trial {
-                    Some(*end)
-                } else {
-                    None
-                }
-            })
-            .max();
-        let is_checking = |entry: &Entry| {
-            run.action == Action::Resume
-                && store.find(&entry.job).is_some_and(|job| {
-                    matches!(
-                        store.relaunch_as_of(clock.awake_since(), job),
-                        Relaunch::Checking
-                    )
-                })
-        };
-        let wait = self.quota_wait(0, clock.now());
-        if !names(true).is_empty() {
-            holdup(
-                &format!("Slow to start: {}. The rest wait.", names(true)),
-                None,
-            )
-        } else if !trials.is_empty() && run.is_watching_first_jobs() {
-            let left = end
-                .map(|end| end - clock.now())
-                .filter(|left| *left > TimeDelta::zero());
-            holdup(
-                &format!("Watching {} before resuming the rest.", names(false)),
-                left,
-            )
-        } else if self.refused_until > clock.now() {
-            holdup(
-                "Dataflow says that the update quota is used up. Others may share it.",
-                None,
-            )
-        } else if !wait.is_zero() {
-            holdup("Keeping to the update quota.", Some(wait))
-        } else {
-            holdup("Looking for relaunches first.", None).filter(|_| run.waiting().any(is_checking))
+        if !slow.is_empty() {
+            return Delay::SlowToStart(slow);
         }
-    }
-
-    /// Resumes that were held back or never sent, of jobs that are still in that pause or have not been read.
-    pub fn unsent_resumes<'a>(&'a self, store: &'a Store, now: Time) -> Vec<(&'a Run, &'a Entry)> {
-        let is_unsent = |entry: &Entry| entry.outcome().is_some_and(Outcome::is_unsent);
-        let matters = |run: &Run| {
-            run.action == Action::Resume
-                && !run.is_dismissed
-                && now - run.started < LONGEST_PAUSE
-                && run.entries.iter().any(is_unsent)
-        };
-        let Some(oldest) = self.runs.iter().rposition(matters) else {
-            return Vec::new();
-        };
-        let is_still_paused = |entry: &Entry| match store.find(&entry.job) {
-            Some(job) => *job.phase() == entry.chosen_in(),
-            None => !store.has_all_paused_of(entry.job.project()),
-        };
-        let mut seen: HashSet<&JobKey> = HashSet::new();
-        let latest = self.runs[..=oldest]
+        let firsts = self.run.first_jobs();
+        let watch_left = firsts
             .iter()
-            .flat_map(|run| run.entries.iter().map(move |entry| (run, entry)))
-            .filter(|(_, entry)| seen.insert(&entry.job));
-        latest
-            .filter(|(run, entry)| is_unsent(entry) && is_still_paused(entry) && matters(run))
-            .collect()
-    }
-
-    /// The runs that have left resumes unsent of which the user has not been told. They count as told from now on.
-    pub(crate) fn announce_unsent(&mut self, store: &Store, now: Time) -> Vec<RunId> {
-        let concerned: HashSet<RunId> = self
-            .unsent_resumes(store, now)
-            .into_iter()
-            .map(|(run, _)| run.id)
-            .collect();
-        let mut news = Vec::new();
-        for run in self
+            .map(|(_, end)| *end - now)
+            .max()
+            .unwrap_or(self.run.watch());
+        let contenders = self.run.contenders(
+            self.run.entries.iter().positions(Entry::is_waiting),
+            self.store,
+        );
+        let left = self
             .runs
-            .iter_mut()
-            .filter(|run| concerned.contains(&run.id) && run.may_be_changed_here(now))
-        {
-            let unsent = run
-                .entries
-                .iter()
-                .filter(|entry| entry.outcome().is_some_and(Outcome::is_unsent))
-                .count();
-            if unsent > run.announced {
-                (run.announced, run.unsaved.needs_saving) = (unsent, true);
-                news.push(run.id);
-            }
+            .ramp()
+            .estimate(contenders, watch_left)
+            .max(quota_wait);
+        match firsts.as_slice() {
+            [] => Delay::Gradual(left),
+            _ => Delay::WatchingFirst(
+                firsts.iter().map(|(entry, _)| entry.name.clone()).collect(),
+                left,
+            ),
         }
-        news
     }
 }

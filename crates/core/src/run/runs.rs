@@ -1,79 +1,81 @@
-//! All runs, of this console and of others in the same browser, and the one queue of updates.
+//! All runs, and who sends them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use chrono::TimeDelta;
 use fastrand::Rng;
 
 use super::{
-    Entry, Outcome, Plan, Role, Run, RunId, Step, TabId, Unsaved, claim::Ownership, send::Room,
+    Entry, Instruction, LONGEST_PAUSE, Outcome, Plan, Reason, Run, RunId, Status, claim::Ownership,
+    entry::Step, version_1,
 };
 use crate::{
-    api::{Call, Fault, Problem, Request, RequestId},
+    api::RequestId,
     job::{Action, Blocked, Job, JobKey, State},
-    read::{Store, Wish, delay_after},
-    record::Write,
+    read::Store,
+    record::{self, Table, Write},
     time::{Clock, Time},
 };
 
+const RECORD_VERSION: u32 = 2;
+/// Past either of these, the oldest runs that no longer matter are dropped.
 const MAX_RUNS: usize = 50;
-/// Keeps the stored runs to about a megabyte.
 const MAX_ENTRIES: usize = 4000;
-/// About ten minutes of nothing but 429s.
-const MAX_QUOTA_REFUSALS: u32 = 30;
-/// No pause lasts this long, so an older run has no bearing on a paused job.
-pub(super) const LONGEST_PAUSE: TimeDelta = TimeDelta::days(8);
+/// A sender moves its run's `due` on at least once a minute, even in a hidden tab.
+const SENDER_IS_GONE: TimeDelta = TimeDelta::seconds(100);
 
-/// What a poll of the runs asks of its caller.
-#[derive(Debug, Default)]
-pub(crate) struct Effects {
-    pub updates: Vec<Request>,
-    pub wishes: Vec<Wish>,
-    pub failed_pauses: Vec<JobKey>,
+/// Of all consoles that share their records, only one at a time may send.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Sender,
+    Onlooker,
+    /// Nothing can choose the one. So this console sends the runs that were confirmed in it, and only follows
+    /// those that another has left behind.
+    WithoutLock,
 }
 
 #[derive(Debug)]
-pub struct Runs {
+pub(crate) struct Runs {
     /// Newest first.
     pub(super) runs: Vec<Run>,
-    pub(super) tab: TabId,
-    pub(super) writes: Vec<Write>,
+    role: Role,
+    /// The runs that this console moves on, each with since when.
+    pub(super) held: HashMap<RunId, Time>,
+    pub(super) changed: BTreeSet<RunId>,
+    dropped: Vec<RunId>,
+    pub(super) instructions: Table<RunId, Instruction>,
     /// Set by a 429, which means that someone else is spending the same quota.
     pub(super) refused_until: Time,
-    refusals: u32,
+    pub(super) refusals: u32,
     /// Each update's run, the index of its entry, and when it was sent.
-    in_flight: HashMap<RequestId, (RunId, usize, Time)>,
-    rng: Rng,
-}
-
-impl Run {
-    pub(super) fn revision(&self) -> u64 {
-        self.entries
-            .iter()
-            .map(|entry| u64::from(entry.revision))
-            .sum()
-    }
+    pub(super) in_flight: HashMap<RequestId, (RunId, usize, Time)>,
+    pub(super) next_poll: Time,
+    pub(super) rng: Rng,
 }
 
 impl Runs {
-    pub(crate) fn new(mut rng: Rng) -> Self {
+    pub(crate) fn new(role: Role, rng: Rng) -> Self {
         Self {
             runs: Vec::new(),
-            tab: rng.u32(..),
-            writes: Vec::new(),
+            role,
+            held: HashMap::new(),
+            changed: BTreeSet::new(),
+            dropped: Vec::new(),
+            instructions: Table::new("instruction:"),
             refused_until: Time::default(),
             refusals: 0,
             in_flight: HashMap::new(),
+            next_poll: Time::default(),
             rng,
         }
     }
 
     /// Newest first.
-    pub fn all(&self) -> &[Run] {
+    pub(crate) fn all(&self) -> &[Run] {
         &self.runs
     }
 
-    pub fn get(&self, id: RunId) -> Option<&Run> {
+    pub(crate) fn get(&self, id: RunId) -> Option<&Run> {
         self.runs.iter().find(|run| run.id == id)
     }
 
@@ -81,270 +83,176 @@ impl Runs {
         self.in_flight.len()
     }
 
+    /// When the update was sent, if it is one of these runs'.
+    pub(crate) fn sent_at(&self, id: RequestId) -> Option<Time> {
+        self.in_flight.get(&id).map(|(.., sent)| *sent)
+    }
+
+    pub(crate) fn set_role(&mut self, role: Role) {
+        if self.role != role {
+            self.role = role;
+            self.held.clear();
+            self.next_poll = Time::default();
+        }
+    }
+
+    pub(crate) fn needs_sender(&self) -> bool {
+        let is_instructed = self
+            .instructions
+            .iter()
+            .any(|(id, _)| self.get(*id).is_some());
+        is_instructed || self.runs.iter().any(|run| !run.has_ended())
+    }
+
+    /// Takes up the runs that are this console's to move on, and what they have been told.
+    pub(super) fn take_up(&mut self, now: Time) {
+        for run in &mut self.runs {
+            let instruction = self.instructions.get(&run.id).copied();
+            let is_left_behind = run.is_settled() || now - run.due > SENDER_IS_GONE;
+            match self.role {
+                _ if self.held.contains_key(&run.id) => {}
+                _ if run.has_ended() && instruction.is_none() => continue,
+                Role::Sender => {}
+                Role::WithoutLock if is_left_behind => run.stop(Reason::Interrupted),
+                Role::WithoutLock | Role::Onlooker => continue,
+            }
+            self.held.entry(run.id).or_insert(now);
+            if let Some(instruction) = instruction {
+                run.follow_instruction(instruction);
+                self.instructions.remove(&run.id);
+                self.changed.insert(run.id);
+            }
+        }
+    }
+
     pub(crate) fn start(
         &mut self,
         plan: &Plan,
         entries: Vec<Entry>,
-        watch: Option<TimeDelta>,
+        is_gradual: bool,
         now: Time,
     ) -> RunId {
         let id = self.rng.u32(..);
         self.insert(Run {
             id,
             action: plan.action,
-            started: now,
+            planned: plan.made,
+            confirmed: now,
+            is_gradual,
+            watch_seconds: plan.watch.num_seconds().try_into().unwrap_or(u32::MAX),
             entries,
-            lease: None,
-            holder: None,
-            is_adopted: false,
-            watch_seconds: watch.and_then(|watch| watch.num_seconds().try_into().ok()),
-            holds: Vec::new(),
-            spent: Some(Vec::new()),
-            ready: 0,
-            announced: 0,
+            troubles: Vec::new(),
+            spent: Vec::new(),
+            due: now,
+            stopped: None,
             is_dismissed: false,
-            unsaved: Unsaved {
-                role: Role::Sender,
-                needs_saving: true,
-                planned: plan.made,
-                ..Unsaved::default()
-            },
         });
+        self.changed.insert(id);
+        if self.role != Role::Onlooker {
+            self.held.insert(id, now);
+        }
         id
     }
 
-    pub(super) fn insert(&mut self, run: Run) {
-        self.runs.insert(
-            self.runs
-                .partition_point(|newer| newer.started > run.started),
-            run,
-        );
-        let (mut runs, mut entries) = (0, 0);
-        let dropped = self.runs.extract_if(.., |run| {
-            (runs, entries) = (runs + 1, entries + run.entries.len());
-            (runs > MAX_RUNS || entries > MAX_ENTRIES) && run.has_ended()
-        });
-        self.writes.extend(dropped.flat_map(|run| {
-            ["run", "order"].map(|kind| Write::delete(format!("{kind}:{}", run.id)))
-        }));
+    fn insert(&mut self, run: Run) {
+        let place = self
+            .runs
+            .partition_point(|newer| newer.confirmed > run.confirmed);
+        self.runs.insert(place, run);
+        self.next_poll = Time::default();
     }
 
-    /// The newest action on the job that has not ended.
-    pub fn under_way(&self, job: &JobKey) -> Option<(Action, Step)> {
+    pub(crate) fn instruct(&mut self, id: RunId, instruction: Instruction) {
+        self.instructions.set(id, instruction);
+        self.next_poll = Time::default();
+    }
+
+    pub(crate) fn drop_oldest(&mut self, store: &Store, clock: &Clock) {
+        let mut entries = 0;
+        for (place, run) in self.runs.iter().enumerate() {
+            entries += run.entries.len();
+            let is_surplus = place >= MAX_RUNS || entries > MAX_ENTRIES;
+            let report = self.report(run, store, clock, false);
+            if is_surplus
+                && run.has_ended()
+                && report.unsent().next().is_none()
+                && !report.may_hold_pauses()
+            {
+                self.dropped.push(run.id);
+            }
+        }
+        self.runs.retain(|run| !self.dropped.contains(&run.id));
+    }
+
+    /// The newest action on the job that has not come about yet.
+    pub(crate) fn under_way(&self, job: &JobKey) -> Option<(&Run, &Entry)> {
         self.runs.iter().find_map(|run| {
-            let entry = run
-                .entries
-                .iter()
-                .find(|entry| entry.outcome().is_none() && entry.job == *job)?;
-            Some((run.action, entry.step))
+            let is_under_way =
+                |entry: &&Entry| (entry.is_waiting() || entry.is_on_its_way()) && entry.job == *job;
+            Some((run, run.entries.iter().find(is_under_way)?))
         })
     }
 
     /// Whether the job allows the action, and no run is in its way.
-    pub fn check(&self, action: Action, job: &Job, store: &Store) -> Result<(), Blocked> {
+    pub(crate) fn check(&self, action: Action, job: &Job, store: &Store) -> Result<(), Blocked> {
         let by_job = store.check(action, job);
         // Our own request, once it shows on the job, is not someone else's.
         if matches!(by_job, Ok(()) | Err(Blocked::Requested(_)))
-            && let Some((earlier, _)) = self.under_way(&job.key)
-            && !action.may_overtake(earlier)
+            && let Some((run, entry)) = self.under_way(&job.key)
+            && !may_overtake(action, run.action, entry)
         {
-            return Err(Blocked::UnderWay(earlier.slug()));
+            return Err(Blocked::UnderWay(run.action));
         }
         by_job
     }
 
-    /// Moves every run that this console holds on by what is now known.
-    pub(crate) fn poll(
-        &mut self,
-        store: &Store,
-        clock: &Clock,
-        slots: usize,
-        mut next_id: impl FnMut() -> RequestId,
-    ) -> Effects {
-        let mut effects = Effects::default();
-        self.runs
-            .iter_mut()
-            .for_each(|run| run.keep_lease(self.tab, store, clock));
-        let held: Vec<(usize, u64)> = (self.runs.iter().enumerate().rev())
-            .filter(|(_, run)| run.is_held_here())
-            .map(|(index, run)| (index, run.revision()))
-            .collect();
-        for &(index, _) in &held {
-            self.yield_to_other_runs(index);
-            self.runs[index].follow(store, clock, &mut effects.failed_pauses);
-        }
-
-        let holds: Vec<_> = match self
-            .runs
-            .iter()
-            .any(|run| run.is_held_here() && run.has_waiting())
-        {
-            true => self
-                .runs
-                .iter()
-                .flat_map(|run| run.holds.iter().map(|hold| (run.id, hold.clone())))
-                .collect(),
-            false => Vec::new(),
-        };
-        let is_shared = self
-            .runs
-            .iter()
-            .any(|run| !run.is_held_here() && run.has_waiting());
-        let mut room = Room {
-            in_quota: 0,
-            on_the_wire: slots.saturating_sub(self.in_flight.len()),
-            to_read_ahead: slots * 2,
-            is_shared,
-        };
-        for &(index, _) in held
-            .iter()
-            .filter(|(index, _)| self.runs[*index].has_waiting())
-            .collect::<Vec<_>>()
-        {
-            room.in_quota = self.room_in_quota(&self.runs[index], clock);
-            let run = &mut self.runs[index];
-            if run.action == Action::Resume {
-                run.note_facts(store, &mut effects.wishes);
-                run.obey(&holds);
-                run.advance_trials(store, clock, &mut effects.wishes);
-            }
-            for entry in run.release(&mut room, store, clock, &mut effects.wishes) {
-                let id = next_id();
-                self.in_flight.insert(id, (run.id, entry, clock.now()));
-                effects.updates.push(Request {
-                    id,
-                    call: Call::update(&run.entries[entry].job, run.action),
-                });
-            }
-        }
-
-        let followed = held
-            .iter()
-            .map(|(index, _)| self.runs[*index].followed_count())
-            .sum();
-        for (index, revision) in held {
-            let run = &mut self.runs[index];
-            run.follow_wishes(followed, store, clock, &mut effects.wishes);
-            if run.revision() != revision {
-                run.unsaved.needs_saving = true;
-                // One entry's end may free another.
-                clock.has_reached(clock.now() + TimeDelta::milliseconds(50));
-            }
-        }
-        effects
+    /// How many of the run's updates never reached their jobs, without those that a person stopped.
+    pub(crate) fn unsent_count(&self, id: RunId) -> usize {
+        let statuses = self
+            .get(id)
+            .into_iter()
+            .flat_map(|run| &run.entries)
+            .map(Entry::status);
+        let is_unsent = |status: &Status| matches!(status, Status::Settled(ending) if ending.outcome.is_unsent() && ending.reason != Some(Reason::Stopped));
+        statuses.filter(is_unsent).count()
     }
 
-    /// Two runs never act on one job at once: a later cancel wins, and otherwise the earlier run.
-    fn yield_to_other_runs(&mut self, index: usize) {
-        let (newer, rest) = self.runs.split_at_mut(index);
-        let Some((run, older)) = rest.split_first_mut() else {
-            return;
-        };
-        let later: HashMap<&JobKey, Action> = newer
-            .iter()
-            .flat_map(|other| other.jobs().map(|job| (job, other.action)))
-            .collect();
-        let sent_later: HashSet<&JobKey> = newer
-            .iter()
-            .flat_map(|other| &other.entries)
-            .filter_map(|entry| entry.sent.map(|_| &entry.job))
-            .collect();
-        let unended = older.iter().flat_map(|other| {
-            other
-                .entries
-                .iter()
-                .filter(|entry| entry.outcome().is_none())
-                .map(|entry| (&entry.job, other.action))
-        });
-        let earlier: HashMap<&JobKey, Action> = unended.collect();
-        for entry in &mut run.entries {
-            let overtaker = later
-                .get(&entry.job)
-                .filter(|action| action.may_overtake(run.action));
-            entry.unsaved.may_send_again &= overtaker.is_none();
-            match (entry.step, overtaker, earlier.get(&entry.job)) {
-                (Step::Waiting, Some(action), _) => entry.end(
-                    Outcome::Skipped,
-                    &format!("You confirmed a {} for it later.", action.slug()),
-                ),
-                (Step::Waiting, _, Some(action)) if !run.action.may_overtake(*action) => {
-                    entry.end(
-                        Outcome::Skipped,
-                        &format!("Another tab has a {} under way for it.", action.slug()),
-                    );
-                }
-                (Step::Ended(_), ..) if sent_later.contains(&entry.job) => entry.make_final(),
-                _ => {}
-            }
-        }
+    /// The jobs that must stay in the store for the runs' sake.
+    pub(crate) fn jobs_in_hand(&self) -> HashSet<&JobKey> {
+        let entries = self.runs.iter().flat_map(|run| &run.entries);
+        entries
+            .filter(|entry| !entry.has_ended())
+            .map(|entry| &entry.job)
+            .collect()
     }
 
-    /// When the update was sent, if it is one of these runs'.
-    pub(crate) fn sent_at(&self, id: RequestId) -> Option<Time> {
-        self.in_flight.get(&id).map(|(.., sent)| *sent)
-    }
-
-    pub(crate) fn handle(&mut self, id: RequestId, result: Result<(), Problem>, now: Time) {
-        let Some((run, index, _)) = self.in_flight.remove(&id) else {
-            return;
-        };
-        match &result {
-            Err(problem) if problem.fault == Fault::Quota && now >= self.refused_until => {
-                self.refusals += 1;
-                self.refused_until = now + delay_after(self.refusals, problem, &mut self.rng);
-            }
-            Err(problem) if problem.fault == Fault::Quota => {}
-            _ => self.refusals = 0,
-        }
-        let Some(run) = self
+    /// The jobs whose whole project must be listed: to look for relaunches, or to tell what is still unsent.
+    pub(crate) fn jobs_to_list(&self, now: Time) -> impl Iterator<Item = &JobKey> {
+        let recent = self
             .runs
-            .iter_mut()
-            .find(|other| other.id == run && other.unsaved.role == Role::Sender)
-        else {
-            return;
-        };
-        run.unsaved.needs_saving = true;
-        run.spend(now);
-        let entry = &mut run.entries[index];
-        match result {
-            Ok(()) => entry.confirm(),
-            // A 429 is no attempt: the service did not look at the update.
-            Err(problem)
-                if problem.fault == Fault::Quota
-                    && self.refusals < MAX_QUOTA_REFUSALS
-                    && entry.unsaved.may_send_again =>
-            {
-                entry.unsaved.attempts -= 1;
-                entry.wait_again(&problem.cause());
-            }
-            Err(problem) if problem.leaves_doubt() => entry.lose_reply(&problem, now),
-            Err(problem) => {
-                entry.end(
-                    Outcome::Refused,
-                    &problem.explain_refusal(entry.job.project()),
-                );
-                if problem.is_about_caller() {
-                    run.stop(&problem.cause());
-                }
-            }
-        }
+            .iter()
+            .filter(move |run| !run.is_dismissed && now - run.confirmed < LONGEST_PAUSE);
+        recent.flat_map(|run| {
+            let is_wanted = |entry: &&Entry| {
+                (run.action == Action::Resume && entry.is_waiting())
+                    || entry.outcome().is_some_and(Outcome::is_unsent)
+            };
+            run.entries.iter().filter(is_wanted).map(|entry| &entry.job)
+        })
     }
 
     /// Jobs that are in a pause that a run asked for, and are not yet marked so. Each comes with the time of asking.
     pub(crate) fn unmarked_pauses(&self, store: &Store, clock: &Clock) -> Vec<(JobKey, Time)> {
-        let recent = self
-            .runs
-            .iter()
-            .filter(|run| run.action == Action::Pause && clock.now() - run.started < LONGEST_PAUSE);
+        let recent = self.runs.iter().filter(|run| {
+            run.action == Action::Pause && clock.now() - run.confirmed < LONGEST_PAUSE
+        });
         let unmarked = recent.flat_map(|run| &run.entries).filter_map(|entry| {
-            let (claim, job) = (
-                entry.claim(clock)?,
-                store
-                    .find(&entry.job)
-                    .filter(|job| job.paused_here().is_none())?,
-            );
+            let job = store
+                .find(&entry.job)
+                .filter(|job| job.paused_here().is_none())?;
+            let claim = entry.claim(clock)?;
             let is_ours = match job.state() {
-                State::Pausing => entry.step == Step::Following,
+                State::Pausing => matches!(entry.step, Step::Accepted { .. }),
                 State::Paused => claim.judge(job) == Ownership::Ours,
                 _ => false,
             };
@@ -352,28 +260,52 @@ impl Runs {
         });
         unmarked.collect()
     }
-}
 
-impl Run {
-    fn follow(&mut self, store: &Store, clock: &Clock, failed_pauses: &mut Vec<JobKey>) {
-        // What was confirmed before the lid closed may be the wrong thing to do hours later.
-        if self.started < clock.awake_since() {
-            self.stop("The computer slept, so the run stopped.");
+    /// Takes in a record that an earlier page or another tab stored, or its deletion.
+    pub(crate) fn restore(&mut self, key: &str, record: Option<&str>) {
+        self.instructions.restore(key, record);
+        self.next_poll = Time::default();
+        let Some(Ok(id)) = key.strip_prefix("run:").map(str::parse) else {
+            return;
+        };
+        let stored = match record.map(|record| {
+            record::open_version(RECORD_VERSION, record).or_else(|| version_1::open(id, record))
+        }) {
+            Some(Some(stored)) => Some(stored),
+            Some(None) => return,
+            None => None,
+        };
+        // What is held here is newer than any record, unless another tab has given this one up for gone.
+        let is_given_up = stored
+            .as_ref()
+            .is_some_and(|run: &Run| run.stopped == Some(Reason::Interrupted));
+        if self.held.contains_key(&id) && !is_given_up {
+            return;
         }
-        let is_sending = self.is_sending();
-        for entry in self
-            .entries
-            .iter_mut()
-            .filter(|entry| entry.is_watched(is_sending, clock.now()))
-        {
-            let before = entry.outcome();
-            entry.follow(self.action, store.find(&entry.job), clock);
-            if entry.outcome() == Some(Outcome::PauseFailed) && before != entry.outcome() {
-                failed_pauses.push(entry.job.clone());
-            }
-        }
-        if self.action == Action::Resume {
-            self.note_troubles(store, clock.now());
+        self.runs.retain(|run| run.id != id);
+        if let Some(stored) = stored {
+            self.insert(Run { id, ..stored });
         }
     }
+
+    pub(crate) fn take_writes(&mut self) -> Vec<Write> {
+        let changed = std::mem::take(&mut self.changed);
+        let changed = self.runs.iter().filter(|run| changed.contains(&run.id));
+        let mut writes: Vec<Write> = changed
+            .map(|run| Write::store_version(RECORD_VERSION, format!("run:{}", run.id), run))
+            .collect();
+        writes.extend(
+            self.dropped
+                .drain(..)
+                .map(|id| Write::delete(format!("run:{id}"))),
+        );
+        writes.extend(self.instructions.take_writes());
+        writes
+    }
+}
+
+/// A cancel also takes the place of one of our own updates that has not left.
+pub(super) fn may_overtake(action: Action, earlier: Action, entry: &Entry) -> bool {
+    action.may_overtake(earlier)
+        || (action == Action::Cancel && earlier != Action::Cancel && entry.is_waiting())
 }

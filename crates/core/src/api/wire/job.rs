@@ -7,12 +7,16 @@ use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Problem, parse};
+use super::{
+    options::{DisplayItem, PipelineOptions, template_parameters},
+    parse,
+};
 use crate::{
     job::{
-        Accelerator, BucketName, Details, Directory, JobKey, Kind, OptionsHash, PauseOption, Phase,
-        ProjectId, Sdk, Stage, State, Summary,
+        Accelerator, BucketName, Details, Directory, JobKey, Kind, PauseOption, Phase, ProjectId,
+        Sdk, Stage, State, Summary,
     },
+    known::Problem,
     text::clip,
     time,
 };
@@ -20,13 +24,14 @@ use crate::{
 /// The longest name that Dataflow accepts.
 const MAX_NAME: usize = 1024;
 const MAX_LABEL: usize = 200;
-const DIRECTORY_OPTIONS: [&str; 5] = [
-    "gcpTempLocation",
-    "tempLocation",
-    "temp_location",
-    "stagingLocation",
-    "staging_location",
+const SERVICE_OPTIONS: [&str; 3] = [
+    "dataflowServiceOptions",
+    "dataflow_service_options",
+    "experiments",
 ];
+const TEMP_OPTIONS: [&str; 3] = ["gcpTempLocation", "tempLocation", "temp_location"];
+const STAGING_OPTIONS: [&str; 2] = ["stagingLocation", "staging_location"];
+const HINT_OPTIONS: [&str; 2] = ["resourceHints", "resource_hints"];
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -75,9 +80,7 @@ impl Row {
             .and_then(|metadata| metadata.sdk_version.as_ref()?.version_display_name.as_ref());
         Summary {
             name: clip(self.name.as_deref().unwrap_or_default(), MAX_NAME).into(),
-            kind: Kind::ALL
-                .into_iter()
-                .find(|kind| Some(kind.api_name()) == self.r#type.as_deref()),
+            kind: self.r#type.as_deref().and_then(Kind::from_api),
             sdk: sdk.and_then(|name| Sdk::from_display_name(name)),
             phase: Phase {
                 state: State::from_api(self.current_state.as_deref().unwrap_or_default()),
@@ -111,11 +114,6 @@ struct Environment {
     sdk_pipeline_options: Option<PipelineOptions>,
 }
 
-#[derive(Deserialize)]
-struct PipelineOptions {
-    options: Option<BTreeMap<String, Value>>,
-}
-
 #[derive(Deserialize, Default)]
 #[serde(rename_all = "camelCase", default)]
 struct StageState {
@@ -127,6 +125,7 @@ struct StageState {
 #[serde(rename_all = "camelCase")]
 struct PipelineDescription {
     execution_pipeline_stage: Option<Vec<StageDescription>>,
+    display_data: Option<Vec<DisplayItem>>,
 }
 
 #[derive(Deserialize)]
@@ -154,74 +153,97 @@ fn strings(value: &Value) -> impl Iterator<Item = &str> {
         .map(str::trim)
 }
 
+fn directories<'a>(
+    pipeline: &'a PipelineOptions,
+    names: &'a [&str],
+) -> impl Iterator<Item = Directory> {
+    let addresses = pipeline.named(names).filter_map(Value::as_str);
+    addresses
+        .filter(|text| text.starts_with("gs://"))
+        .filter_map(Directory::parse)
+}
+
+fn wall_time(options: &[&str]) -> Option<TimeDelta> {
+    let limits = options
+        .iter()
+        .filter_map(|option| option.strip_prefix("max_workflow_runtime_walltime_seconds="));
+    let seconds = limits.filter_map(|seconds| seconds.trim().parse::<u32>().ok());
+    Some(TimeDelta::seconds(
+        seconds.filter(|seconds| *seconds > 0).min()?.into(),
+    ))
+}
+
 impl Job {
     pub fn requested(&self) -> Option<State> {
         self.requested_state.as_deref().map(State::from_api)
     }
 
     /// `shows_options` says whether an option that is not in the reply is not on the job either.
-    pub fn into_details(self, shows_options: bool) -> Details {
+    pub fn into_details(self, shows_options: bool, sdk: Option<Sdk>) -> Details {
         let environment = self.environment.unwrap_or_default();
-        let pipeline = environment
-            .sdk_pipeline_options
-            .and_then(|sdk| sdk.options)
+        let pipeline = environment.sdk_pipeline_options.unwrap_or_default();
+        let display_data = self
+            .pipeline_description
+            .and_then(|description| description.display_data)
             .unwrap_or_default();
-        let in_pipeline = [
-            "dataflowServiceOptions",
-            "dataflow_service_options",
-            "experiments",
-        ]
-        .map(|name| pipeline.get(name));
         let places = [&environment.service_options, &environment.experiments]
             .into_iter()
-            .chain(in_pipeline.into_iter().flatten());
+            .chain(pipeline.named(&SERVICE_OPTIONS));
         let options: Vec<&str> = places.flat_map(strings).collect();
         let shows_options = shows_options
             && (environment.shuffle_mode.is_some() || !options.is_empty() || !pipeline.is_empty());
 
-        let named_directories = DIRECTORY_OPTIONS.iter().filter_map(|name| {
-            pipeline
-                .get(*name)?
-                .as_str()
-                .filter(|text| text.starts_with("gs://"))
-        });
-        let directories = environment
+        let labels = self.labels.into_iter().flatten();
+        let labels: BTreeMap<String, String> = labels
+            .map(|(key, value)| {
+                (
+                    clip(&key, MAX_LABEL),
+                    clip(value.as_str().unwrap_or_default(), MAX_LABEL),
+                )
+            })
+            .collect();
+        let is_classic_template = template_parameters(&display_data).next().is_some();
+        let is_template = is_classic_template
+            || labels
+                .keys()
+                .any(|key| key.starts_with("goog-dataflow-provided-template-"))
+            || pipeline
+                .named(&["templateLocation", "template_location"])
+                .any(Value::is_string);
+        let reuses_staged_files = sdk == Some(Sdk::Java) || is_classic_template;
+        let temp_prefix = environment
             .temp_storage_prefix
             .as_deref()
+            .and_then(Directory::parse);
+        let staging = directories(&pipeline, &STAGING_OPTIONS).map(|mut directory| {
+            directory.may_hold_older_files = reuses_staged_files;
+            directory
+        });
+        let temp = temp_prefix
             .into_iter()
-            .chain(named_directories);
-        let wall_times = options
+            .chain(directories(&pipeline, &TEMP_OPTIONS));
+        let hints = pipeline.named(&HINT_OPTIONS).flat_map(strings);
+        let accelerators = options
             .iter()
-            .filter_map(|option| option.strip_prefix("max_workflow_runtime_walltime_seconds="));
-        let labels = self.labels.into_iter().flatten();
+            .copied()
+            .chain(hints)
+            .filter_map(Accelerator::from_option);
         Details {
-            labels: labels
-                .map(|(key, value)| {
-                    (
-                        clip(&key, MAX_LABEL),
-                        clip(value.as_str().unwrap_or_default(), MAX_LABEL),
-                    )
-                })
-                .collect(),
-            option: Some(PauseOption::find(options.iter().copied()))
-                .filter(|option| shows_options || *option != PauseOption::Absent),
+            labels,
+            option: match PauseOption::find(options.iter().copied()) {
+                PauseOption::Absent if !shows_options => None,
+                option => Some(option),
+            },
             uses_shuffle: match environment.shuffle_mode.as_deref() {
                 Some("SERVICE_BASED") => Some(true),
                 Some("VM_BASED") => Some(false),
                 _ => shows_options.then(|| !options.contains(&"shuffle_mode=appliance")),
             },
-            wall_time: wall_times
-                .filter_map(|seconds| seconds.trim().parse::<u32>().ok())
-                .filter(|seconds| *seconds > 0)
-                .min()
-                .map(|seconds| TimeDelta::seconds(seconds.into())),
-            directories: directories.filter_map(Directory::parse).unique().collect(),
-            accelerators: options
-                .iter()
-                .filter_map(|option| Accelerator::from_option(option))
-                .unique()
-                .collect(),
-            options_hash: OptionsHash::of(&pipeline),
+            wall_time: wall_time(&options),
+            directories: temp.chain(staging).unique().collect(),
+            accelerators: accelerators.sorted().dedup().collect(),
+            is_template,
+            launch_options: pipeline.hashed(&display_data),
         }
     }
 
@@ -263,7 +285,7 @@ impl Job {
 /// The buckets that hold the temp and staged files of the job in this reply.
 pub fn buckets_of_job(body: &str) -> Result<Vec<BucketName>, Problem> {
     Ok(parse::<Job>(body)?
-        .into_details(true)
+        .into_details(true, None)
         .directories
         .into_iter()
         .map(|directory| directory.bucket)

@@ -3,6 +3,7 @@
 mod bucket;
 mod job;
 mod monitoring;
+mod options;
 
 pub use bucket::Bucket;
 pub use job::{Job, Row, buckets_of_job};
@@ -10,8 +11,10 @@ pub use monitoring::{Message, usage};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Fault, Problem};
-use crate::text::clip;
+use crate::{
+    known::{Fault, Problem},
+    text::clip,
+};
 
 pub fn parse<'a, T: Deserialize<'a>>(body: &'a str) -> Result<T, Problem> {
     // serde would read `[]` as an object with no fields, which would then mean "no jobs".
@@ -58,6 +61,6 @@ impl<'a> Page<'a> {
         self.failed_location
             .iter()
             .flatten()
-            .map(move |region| name(region).unwrap_or("an unnamed region".into()))
+            .map(move |region| name(region).unwrap_or("?".into()))
     }
 }

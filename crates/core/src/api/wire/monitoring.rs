@@ -4,6 +4,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use serde::Deserialize;
 use serde_json::Value;
+use strum::IntoEnumIterator;
 
 use super::Page;
 use crate::{
@@ -23,8 +24,7 @@ pub struct Message {
 
 impl From<Message> for cause::Message {
     fn from(wire: Message) -> Self {
-        let importance = Importance::ALL
-            .into_iter()
+        let importance = Importance::iter()
             .find(|level| Some(level.api_name()) == wire.message_importance.as_deref());
         Self {
             fingerprint: BuildHasherDefault::<DefaultHasher>::default().hash_one((

@@ -1,14 +1,17 @@
-//! The search box: plain words, qualifiers such as `label:`, and pasted addresses.
+//! The one search grammar: plain words, qualifiers such as `label:`, and pasted addresses.
 
 use itertools::Itertools;
 use memchr::memmem::Finder;
 
 use crate::{
-    job::{Family, Job, State, links::JobReference},
-    text::{clip, fold},
+    job::{Job, ProjectId, State, links::JobReference},
+    mistake::{MAX_SEARCH_TERMS, Mistake},
+    text::fold,
 };
 
-const MAX_TERMS: usize = 20;
+const QUALIFIERS: [&str; 8] = [
+    "cause", "label", "name", "region", "project", "pipeline", "state", "status",
+];
 
 #[derive(Debug, Clone, PartialEq)]
 struct Label {
@@ -21,6 +24,7 @@ struct Label {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Search {
     words: Vec<String>,
+    names: Vec<String>,
     causes: Vec<String>,
     labels: Vec<Label>,
     regions: Vec<String>,
@@ -29,21 +33,23 @@ pub struct Search {
     states: Vec<String>,
     pub pasted: Vec<JobReference>,
     /// Why this search can match nothing.
-    pub complaint: Option<String>,
+    pub mistake: Option<Mistake>,
     /// A qualifier with no value. It is ignored, as its value may be about to be typed.
     pub unfinished: Option<String>,
 }
 
 /// What a job's match depends on, beyond its row of the list.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Needs {
+pub(crate) struct Needs {
     pub details: bool,
     pub cause: bool,
 }
 
 /// Splits at white space, except between quotes that open a term or a qualifier's value.
 fn terms(text: &str) -> Vec<String> {
-    let (mut terms, mut term, mut closer) = (Vec::new(), String::new(), None);
+    let mut terms = Vec::new();
+    let mut term = String::new();
+    let mut closer = None;
     for c in text.chars() {
         let may_open = closer.is_none() && (term.is_empty() || term.ends_with([':', '=', ',']));
         match c {
@@ -59,36 +65,55 @@ fn terms(text: &str) -> Vec<String> {
         term.split_whitespace()
             .join(" ")
             .trim_end_matches([',', '.', ';'])
+            .trim_matches('`')
             .to_owned()
     });
     trimmed.filter(|term| !term.is_empty()).collect()
 }
 
+/// A whole id, like `2027-01-04_03_00_00-42`. Several are alternatives, which words are not.
+fn is_job_id(term: &str) -> bool {
+    let form = "0000-00-00_00_00_00-0";
+    let fits = |(byte, wanted): (u8, u8)| {
+        if wanted == b'0' {
+            byte.is_ascii_digit()
+        } else {
+            byte == wanted
+        }
+    };
+    term.len() > form.len() + 10 && term.bytes().zip(form.bytes()).all(fits)
+}
+
 impl Search {
     pub fn parse(text: &str) -> Self {
-        let (mut search, terms) = (Self::default(), terms(text));
-        if terms.len() > MAX_TERMS {
-            return Self {
-                complaint: Some(format!("A search can have at most {MAX_TERMS} words.")),
-                ..search
-            };
+        let mut search = Self::default();
+        let terms = terms(text);
+        if terms.len() > MAX_SEARCH_TERMS {
+            search.mistake = Some(Mistake::SearchTooLong);
+            return search;
         }
         let mut terms = terms.into_iter();
         while let Some(typed) = terms.next() {
             let term = fold(&typed);
-            let qualified = term.split_once(':').filter(|(name, _)| {
-                [
-                    "cause", "label", "region", "project", "pipeline", "state", "status",
-                ]
-                .contains(name)
-            });
-            match (qualified, JobReference::parse(&typed)) {
+            let qualified = term
+                .split_once(':')
+                .filter(|(name, _)| QUALIFIERS.contains(name));
+            let pasted = if is_job_id(&term) {
+                JobReference::parse_or_id(&typed)
+            } else {
+                JobReference::parse(&typed)
+            };
+            match (qualified, pasted) {
                 // People type a space after the colon.
                 (Some((name, "")), _) => {
                     search.qualify(name, &fold(&terms.next().unwrap_or_default()))
                 }
                 (Some((name, value)), _) => search.qualify(name, value),
                 (None, Some(job)) => search.pasted.push(job),
+                // As gcloud's filters and Google's console write a label.
+                (None, None) if term.contains('=') && !term.contains([' ', '/', '?']) => {
+                    search.qualify("label", term.trim_start_matches("labels."))
+                }
                 (None, None) => search.words.push(term.into()),
             }
         }
@@ -102,6 +127,7 @@ impl Search {
             .filter(|value| !value.is_empty());
         match qualifier {
             _ if values.clone().next().is_none() => self.unfinished = Some(qualifier.into()),
+            "name" => self.names.push(value.into()),
             "cause" => self.causes.push(value.into()),
             "label" => {
                 let first_new = self.labels.len();
@@ -138,15 +164,9 @@ impl Search {
             .trim_start_matches("job_state_")
             .replace("canceled", "cancelled");
         if !["live", "ended"].contains(&name.as_str())
-            && !State::KNOWN
-                .iter()
-                .any(|state| state.short_name().eq_ignore_ascii_case(&name))
+            && name.to_ascii_uppercase().parse::<State>().is_err()
         {
-            let examples = "paused, running, failed, done, cancelled, live or ended";
-            self.complaint = Some(format!(
-                "“{}” is not a state. Try {examples}.",
-                clip(value, 40)
-            ));
+            self.mistake = Some(Mistake::NotAState(value.into()));
         }
         self.states.push(name);
     }
@@ -172,7 +192,20 @@ impl Search {
         !self.causes.is_empty()
     }
 
-    pub(super) fn matcher(&self, words_match_causes: bool) -> Matcher<'_> {
+    /// Whether a job of this project could match, in this region or with `None` in any.
+    pub(crate) fn could_match_in(&self, project: &ProjectId, region: Option<&str>) -> bool {
+        // `europe` covers `europe-west1`, but `europe-west1` must not cover `europe-west12`.
+        let covers = |wanted: &str| {
+            region.is_none_or(|region| {
+                region
+                    .strip_prefix(wanted)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
+            })
+        };
+        one_of(&self.projects, |wanted| wanted == project.as_str()) && one_of(&self.regions, covers)
+    }
+
+    pub(crate) fn matcher(&self, words_match_causes: bool) -> Matcher<'_> {
         Matcher {
             search: self,
             finders: self.words.iter().map(Finder::new).collect(),
@@ -181,7 +214,11 @@ impl Search {
     }
 }
 
-pub(super) struct Matcher<'a> {
+fn one_of(choices: &[String], fits: impl Fn(&str) -> bool) -> bool {
+    choices.is_empty() || choices.iter().any(|choice| fits(choice))
+}
+
+pub(crate) struct Matcher<'a> {
     search: &'a Search,
     finders: Vec<Finder<'a>>,
     words_match_causes: bool,
@@ -190,32 +227,22 @@ pub(super) struct Matcher<'a> {
 impl Matcher<'_> {
     /// `None` if the job's row alone rules it out.
     pub fn needs(&self, job: &Job) -> Option<Needs> {
-        let (search, state) = (self.search, job.state());
-        let one_of = |choices: &[String], fits: &dyn Fn(&str) -> bool| {
-            choices.is_empty() || choices.iter().any(|choice| fits(choice))
-        };
-        // `europe` covers `europe-west1`, but `europe-west1` must not cover `europe-west12`.
-        let in_region = |wanted: &str| {
-            job.key
-                .region()
-                .strip_prefix(wanted)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
-        };
+        let search = self.search;
+        let state = job.state();
         let in_state = |wanted: &str| {
             state.short_name().eq_ignore_ascii_case(wanted)
                 || wanted == if state.is_live() { "live" } else { "ended" }
         };
-        let fits = (search.complaint.is_none() || !search.states.is_empty())
+        let fits = (search.mistake.is_none() || !search.states.is_empty())
             && (search.pasted.is_empty()
                 || search.pasted.iter().any(|pasted| pasted.matches(&job.key)))
-            && one_of(&search.projects, &|wanted| {
-                wanted == job.key.project().as_str()
-            })
-            && one_of(&search.regions, &in_region)
-            && one_of(&search.states, &in_state)
-            && one_of(&search.pipelines, &|wanted| {
-                Family::of(&job.key, wanted) == job.family
-            });
+            && search.could_match_in(job.key.project(), Some(job.key.region()))
+            && one_of(&search.states, in_state)
+            && one_of(&search.pipelines, |wanted| job.is_run_of(wanted))
+            && search
+                .names
+                .iter()
+                .all(|part| fold(job.name()).contains(part));
         let may_have_cause = matches!(state, State::Paused | State::Pausing | State::Failed);
         if !fits || (search.has_causes() && !may_have_cause) {
             return None;
@@ -242,10 +269,10 @@ impl Matcher<'_> {
             .cause()
             .map(|cause| fold(&cause.headline))
             .unwrap_or_default();
-        let accelerators = job
-            .details()
-            .filter(|_| job.state().is_live())
-            .map_or(&[][..], |details| &details.accelerators);
+        let accelerators = match job.details().value() {
+            Some(details) if job.state().is_live() => details.accelerators.as_slice(),
+            _ => &[],
+        };
         let has_word = |word: &String| {
             (self.words_match_causes && cause.contains(word))
                 || accelerators.iter().any(|kind| kind.matches(word))
@@ -253,6 +280,7 @@ impl Matcher<'_> {
         let has_label = |wanted: &Label| {
             let mut labels = job
                 .details()
+                .value()
                 .into_iter()
                 .flat_map(|details| &details.labels);
             labels.any(|(key, value)| {

@@ -3,14 +3,14 @@
 use crate::job::{Phase, State};
 
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct PausedOrder {
+pub(super) struct PausedPosition {
     /// A paused job stood where only a live one would.
     seen_as_live: bool,
     seen_above_ended: bool,
     seen_below_ended: bool,
 }
 
-impl PausedOrder {
+impl PausedPosition {
     pub fn learn_from<'a>(&mut self, page: impl Iterator<Item = &'a Phase>) {
         let (mut last_paused, mut has_seen_ended) = (None::<&Phase>, false);
         for phase in page {

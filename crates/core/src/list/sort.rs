@@ -4,20 +4,36 @@ use std::cmp::Ordering;
 
 use enum_map::EnumMap;
 use slotmap::SecondaryMap;
+use strum::{EnumIter, EnumString, IntoStaticStr, VariantNames};
 
 use crate::{
-    job::{Job, State},
+    job::{Job, StateGroup},
     read::{JobId, Jobs},
+    time::Time,
 };
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, enum_map::Enum)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    enum_map::Enum,
+    EnumIter,
+    EnumString,
+    IntoStaticStr,
+    VariantNames,
+)]
+#[strum(serialize_all = "kebab-case", const_into_str)]
 pub enum Column {
-    /// Paused jobs by deadline, then other live ones, then ended ones, newest first.
+    /// Paused and pausing jobs by deadline, then other live ones, then ended ones, newest first.
     #[default]
-    Urgency,
+    Deadline,
     Name,
     State,
-    Place,
+    /// And then by region.
+    Project,
     Age,
 }
 
@@ -38,33 +54,14 @@ impl Sort {
 }
 
 impl Column {
-    pub const ALL: [Self; 5] = [
-        Self::Urgency,
-        Self::Name,
-        Self::State,
-        Self::Place,
-        Self::Age,
-    ];
-
-    pub fn slug(self) -> &'static str {
-        match self {
-            Self::Urgency => "deadline",
-            Self::Name => "name",
-            Self::State => "state",
-            Self::Place => "project",
-            Self::Age => "age",
-        }
-    }
-
     fn compare(self, a: &Job, b: &Job) -> Ordering {
         let by_column = match self {
-            Self::Urgency => urgency(a).cmp(&urgency(b)),
+            Self::Deadline => urgency(a).cmp(&urgency(b)),
             Self::Name => a.name().cmp(b.name()),
             Self::State if a.state() == b.state() => Ordering::Equal,
-            Self::State => {
-                (a.state().group(), a.state().label()).cmp(&(b.state().group(), b.state().label()))
-            }
-            Self::Place => (a.key.project().as_str(), a.key.region())
+            Self::State => (a.state().group(), a.state().short_name())
+                .cmp(&(b.state().group(), b.state().short_name())),
+            Self::Project => (a.key.project().as_str(), a.key.region())
                 .cmp(&(b.key.project().as_str(), b.key.region())),
             Self::Age => Ordering::Equal,
         };
@@ -75,28 +72,25 @@ impl Column {
     }
 }
 
-/// Paused jobs whose deadline is unknown follow those with one.
-fn urgency(job: &Job) -> (u8, Option<crate::time::Time>) {
-    match job.state() {
-        State::Paused => job
-            .deadline()
-            .map_or((1, None), |deadline| (0, Some(deadline.at))),
-        State::Pausing => (2, None),
-        state => (if state.is_live() { 3 } else { 4 }, None),
+fn urgency(job: &Job) -> (u8, Option<Time>) {
+    match job.state().group() {
+        StateGroup::Paused => (0, Some(job.soonest_deadline())),
+        _ if job.state().is_live() => (1, None),
+        _ => (2, None),
     }
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Orders {
+pub(crate) struct SortedJobs {
     by_column: EnumMap<Column, Vec<JobId>>,
     placed: SecondaryMap<JobId, ()>,
 }
 
-impl Orders {
+impl SortedJobs {
     pub fn new(jobs: &Jobs) -> Self {
-        let mut orders = Self::default();
-        orders.catch_up(jobs, jobs.iter().map(|(id, _)| id).collect());
-        orders
+        let mut sorted = Self::default();
+        sorted.catch_up(jobs, jobs.iter().map(|(id, _)| id).collect());
+        sorted
     }
 
     pub fn get(&self, column: Column) -> &[JobId] {

@@ -10,7 +10,7 @@ use crate::{
 
 /// The parts of a job that are read apart, and so can fail apart.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Part {
+pub(crate) enum Part {
     Status,
     /// The status too, and the labels and options.
     Details,
@@ -18,8 +18,8 @@ pub enum Part {
     Stages,
     StageSteps,
     Cause,
-    /// Those since it began to run.
-    RecentErrors,
+    /// Its messages since it began to run.
+    Startup,
     Messages,
     Usage,
 }
@@ -52,13 +52,13 @@ impl Read {
     }
 }
 
-/// Who wishes for something. Each has one list of wishes, which it replaces as a whole.
+/// Each has one list of wanted reads, which it replaces as a whole.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, enum_map::Enum)]
-pub(crate) enum Need {
+pub(crate) enum WantedBy {
     Runs,
     Plan,
-    Search,
-    Pipelines,
+    Screen,
+    Alerts,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -70,12 +70,12 @@ pub(crate) enum Age {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Wish {
+pub(crate) struct WantedRead {
     pub read: Read,
     pub age: Age,
 }
 
-impl Wish {
+impl WantedRead {
     pub fn new(part: Part, job: &JobKey) -> Self {
         Self {
             read: Read::Job(part, job.clone()),
