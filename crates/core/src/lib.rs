@@ -14,6 +14,8 @@
 //! | [`job`], [`cause`] | What is known about a job; reading an error |
 //! | [`known`], [`mistake`], [`record`], [`text`], [`time`] | Not knowing, bad input, stored records and the clock |
 
+#![warn(unreachable_pub)]
+
 pub mod alerts;
 pub mod api;
 pub mod cause;

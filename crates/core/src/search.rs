@@ -226,7 +226,7 @@ pub(crate) struct Matcher<'a> {
 
 impl Matcher<'_> {
     /// `None` if the job's row alone rules it out.
-    pub fn needs(&self, job: &Job) -> Option<Needs> {
+    pub(crate) fn needs(&self, job: &Job) -> Option<Needs> {
         let search = self.search;
         let state = job.state();
         let in_state = |wanted: &str| {
@@ -264,7 +264,7 @@ impl Matcher<'_> {
     }
 
     /// Whether what has been read of a job that has [`Self::needs`] makes it a match.
-    pub fn matches(&self, job: &Job) -> bool {
+    pub(crate) fn matches(&self, job: &Job) -> bool {
         let cause = job
             .cause()
             .map(|cause| fold(&cause.headline))

@@ -12,7 +12,6 @@ use super::{
 use crate::{
     cause::CauseGroup,
     job::{Job, ProjectId, State, StateGroup, Urgency},
-    read::Place,
     time::{Time, Timer},
 };
 

@@ -6,7 +6,7 @@ use super::{
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Exception<'a> {
+pub(super) struct Exception<'a> {
     /// With its package. Go's errors and the service's own have none.
     pub class: Option<&'a str>,
     /// The whole message, on however many lines, without stack frames.
@@ -16,7 +16,7 @@ pub struct Exception<'a> {
 }
 
 impl<'a> Exception<'a> {
-    pub fn plain(text: &'a str) -> Self {
+    pub(super) fn plain(text: &'a str) -> Self {
         Self {
             class: None,
             text: text.trim(),
@@ -25,7 +25,7 @@ impl<'a> Exception<'a> {
     }
 
     /// "ConnectException" for "java.net.ConnectException". `socket.timeout` stays whole.
-    pub fn short_class(&self) -> Option<&'a str> {
+    pub(super) fn short_class(&self) -> Option<&'a str> {
         let class = self.class?;
         class
             .rsplit('.')
@@ -36,7 +36,7 @@ impl<'a> Exception<'a> {
 }
 
 /// The outermost exception comes first, and each was caused by the next. It is never empty.
-pub fn parse(text: &str) -> Vec<Exception<'_>> {
+pub(super) fn parse(text: &str) -> Vec<Exception<'_>> {
     python::parse(text)
         .or_else(|| go(text))
         .unwrap_or_else(|| java::parse(text))
@@ -71,7 +71,7 @@ fn go(text: &str) -> Option<Vec<Exception<'_>>> {
     Some(without_frames.collect::<Vec<_>>()).filter(|chain| !chain.is_empty())
 }
 
-pub fn is_identifier(text: &str) -> bool {
+pub(super) fn is_identifier(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && !text.ends_with('.')
         && text
@@ -80,7 +80,7 @@ pub fn is_identifier(text: &str) -> bool {
 }
 
 /// A name that can only be an exception's, wherever it stands.
-pub fn is_throwable(text: &str) -> bool {
+pub(super) fn is_throwable(text: &str) -> bool {
     let name = text.rsplit('.').next().unwrap_or_default();
     is_identifier(text)
         && name.starts_with(|c: char| c.is_ascii_uppercase() || c == '_')

@@ -176,7 +176,7 @@ pub(crate) struct Evidence {
 }
 
 impl Evidence {
-    pub fn new(ending: Ending) -> Self {
+    pub(crate) fn new(ending: Ending) -> Self {
         Self {
             ending,
             stretch: Stretch::default(),
@@ -187,7 +187,7 @@ impl Evidence {
         }
     }
 
-    pub fn add(&mut self, message: &Message) {
+    pub(crate) fn add(&mut self, message: &Message) {
         let (time, text) = (message.time.unwrap_or(self.ending.at), &*message.text);
         if let Some(pause) = self.ending.earlier_pause.take_if(|pause| time > *pause) {
             self.begin_stretch(pause);
@@ -236,7 +236,7 @@ impl Evidence {
         }
     }
 
-    pub fn conclude(mut self, is_provisional: bool) -> Diagnosis {
+    pub(crate) fn conclude(mut self, is_provisional: bool) -> Diagnosis {
         if let Some(pause) = self.ending.earlier_pause {
             self.begin_stretch(pause);
         }

@@ -12,7 +12,7 @@ const MAX_LENGTH: usize = 300;
 /// In a line that is too long, a longer id or path is cut to this.
 const MAX_WORD: usize = 26;
 
-pub fn of(reason: &Reason) -> String {
+pub(super) fn of(reason: &Reason) -> String {
     let label = match reason.form {
         Form::Plain => reason.class.unwrap_or_default().into(),
         Form::Grpc { status } => status.into(),
@@ -44,7 +44,7 @@ pub fn of(reason: &Reason) -> String {
 }
 
 /// The sentences before the first that only points to more.
-pub fn without_pointers(text: &str) -> &str {
+pub(super) fn without_pointers(text: &str) -> &str {
     let points_on = |sentence: &str| {
         sentence.contains("or more information")
             || sentence.contains("or more details")

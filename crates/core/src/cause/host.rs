@@ -25,7 +25,7 @@ const DOCUMENTATION: [&str; 7] = [
 ];
 
 /// The first host that the texts name. A name wins over a number, as it outlasts a change of address.
-pub fn find<'a>(texts: impl Iterator<Item = &'a str>) -> Option<String> {
+pub(super) fn find<'a>(texts: impl Iterator<Item = &'a str>) -> Option<String> {
     let mut numbered = None;
     for text in texts.map(|text| opening(text, 2000)) {
         let introduced = LEADS
@@ -50,11 +50,11 @@ pub fn find<'a>(texts: impl Iterator<Item = &'a str>) -> Option<String> {
     numbered.map(String::from)
 }
 
-pub fn address(host: &str) -> Option<Ipv4Addr> {
+pub(super) fn address(host: &str) -> Option<Ipv4Addr> {
     host.split(':').next()?.parse().ok()
 }
 
-pub fn is_documentation(word: &str) -> bool {
+pub(super) fn is_documentation(word: &str) -> bool {
     of_url(word).is_some_and(|host| {
         DOCUMENTATION.iter().any(|known| host.ends_with(known))
             || host.starts_with("docs.")
@@ -63,7 +63,7 @@ pub fn is_documentation(word: &str) -> bool {
 }
 
 /// The host of a web or database address. A bucket is no host.
-pub fn of_url(word: &str) -> Option<&str> {
+pub(super) fn of_url(word: &str) -> Option<&str> {
     let (scheme, rest) = word.split_once("://")?;
     let host = rest.split(['/', '?', '#']).next()?.rsplit('@').next()?;
     (!["gs", "s3", "file"].contains(&scheme) && !host.is_empty()).then_some(host)
@@ -100,7 +100,7 @@ fn is_name(text: &str) -> bool {
         && !is_file(text)
 }
 
-pub fn is_file(word: &str) -> bool {
+pub(super) fn is_file(word: &str) -> bool {
     const ENDINGS: &str =
         "java scala py go cc h csv json jsonl avro parquet txt gz zip tmp jpg png tfrecord";
     word.rsplit_once('.')

@@ -9,7 +9,7 @@ const CAUSED_BY: &str = "Caused by: ";
 const SUPPRESSED: &str = "Suppressed: ";
 
 /// Text that names no class comes out as one exception without one.
-pub fn parse(text: &str) -> Vec<Exception<'_>> {
+pub(super) fn parse(text: &str) -> Vec<Exception<'_>> {
     let mut chain = Vec::new();
     for section in sections(text) {
         let (message, frame) = split_at_frames(before(section, SUPPRESSED));
@@ -43,7 +43,7 @@ fn sections(text: &str) -> Vec<&str> {
 }
 
 /// The text before the first stack frame, and that frame's method.
-pub fn split_at_frames(text: &str) -> (&str, Option<&str>) {
+pub(super) fn split_at_frames(text: &str) -> (&str, Option<&str>) {
     let first_frame = text.match_indices('(').find_map(|(at, _)| {
         let (place, _) = opening(&text[at + 1..], 200).split_once(')')?;
         let (file, line) = place.split_once(':').unwrap_or((place, "0"));

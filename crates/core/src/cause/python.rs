@@ -18,7 +18,7 @@ struct Raised<'a> {
     caused_the_next: bool,
 }
 
-pub fn parse(text: &str) -> Option<Vec<Exception<'_>>> {
+pub(super) fn parse(text: &str) -> Option<Vec<Exception<'_>>> {
     let mut raised = text
         .split(TRACEBACK)
         .skip(1)

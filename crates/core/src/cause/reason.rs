@@ -30,7 +30,7 @@ const GRPC_STATUSES: &str = "CANCELLED UNKNOWN INVALID_ARGUMENT DEADLINE_EXCEEDE
     DATA_LOSS UNAUTHENTICATED";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Form<'a> {
+pub(super) enum Form<'a> {
     Plain,
     Grpc {
         status: &'a str,
@@ -43,7 +43,7 @@ pub enum Form<'a> {
 }
 
 #[derive(Debug, Clone)]
-pub struct Reason<'a> {
+pub(super) struct Reason<'a> {
     pub class: Option<&'a str>,
     pub form: Form<'a>,
     /// On one line, and not yet shortened.
@@ -56,7 +56,7 @@ pub struct Reason<'a> {
 }
 
 impl<'a> Reason<'a> {
-    pub fn new(chain: &[Exception<'a>], message: &str) -> Self {
+    pub(super) fn new(chain: &[Exception<'a>], message: &str) -> Self {
         let outwards = || {
             chain
                 .iter()
@@ -213,7 +213,7 @@ fn client_error(text: &str) -> Option<(Form<'_>, String)> {
     Some((Form::Reply { status, code: None }, one_line(message)))
 }
 
-pub fn is_status(word: &str) -> bool {
+pub(super) fn is_status(word: &str) -> bool {
     word.len() == 3
         && word
             .parse::<u16>()

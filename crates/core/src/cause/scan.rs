@@ -1,21 +1,21 @@
 //! Cutting text at markers.
 
 /// All of `text` if the marker is not in it.
-pub fn before<'a>(text: &'a str, marker: &str) -> &'a str {
+pub(super) fn before<'a>(text: &'a str, marker: &str) -> &'a str {
     text.split_once(marker).map_or(text, |(start, _)| start)
 }
 
-pub fn before_any<'a>(text: &'a str, markers: &[&str]) -> &'a str {
+pub(super) fn before_any<'a>(text: &'a str, markers: &[&str]) -> &'a str {
     markers
         .iter()
         .fold(text, |text, marker| before(text, marker))
 }
 
-pub fn after<'a>(text: &'a str, marker: &str) -> Option<&'a str> {
+pub(super) fn after<'a>(text: &'a str, marker: &str) -> Option<&'a str> {
     text.split_once(marker).map(|(_, rest)| rest.trim_start())
 }
 
-pub fn first_line(text: &str) -> &str {
+pub(super) fn first_line(text: &str) -> &str {
     text.trim_start()
         .lines()
         .next()
@@ -24,17 +24,17 @@ pub fn first_line(text: &str) -> &str {
 }
 
 /// At most the first `bytes` of `text`.
-pub fn opening(text: &str, bytes: usize) -> &str {
+pub(super) fn opening(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
 }
 
 /// Without the brackets, quotes and punctuation around them.
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| c.is_whitespace() || "()[]<>,;='\"`".contains(c))
         .map(|word| word.trim_end_matches(['.', ':']))
         .filter(|word| !word.is_empty())
 }
 
-pub fn is_number(text: &str) -> bool {
+pub(super) fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }

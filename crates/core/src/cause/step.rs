@@ -8,7 +8,7 @@ use crate::text::clip;
 const MAX_LENGTH: usize = 60;
 const MAX_CANDIDATES: usize = 3;
 
-pub fn in_trace(text: &str) -> Option<String> {
+pub(super) fn in_trace(text: &str) -> Option<String> {
     let python =
         || after(text, "[while running '").map(|rest| before(before(rest, "']"), "-ptransform-"));
     let go = || after(first_line(after(text, "DoFn[")?), "Name:").map(|rest| before(rest, "]"));
@@ -42,7 +42,7 @@ fn java(text: &str) -> Option<&str> {
 }
 
 /// From a fused stage such as `S03:Read/Read+Enrich+Write/Write`, in which any transform may be the one.
-pub fn in_stage(stage: &str) -> Option<String> {
+pub(super) fn in_stage(stage: &str) -> Option<String> {
     let steps = stage
         .split_once(':')
         .map_or(stage, |(_, steps)| steps)

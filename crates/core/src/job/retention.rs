@@ -72,7 +72,7 @@ impl fmt::Display for Directory {
 
 /// When a rule deletes an object. All of it must hold.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Condition {
+pub(crate) struct Condition {
     pub age_in_days: Option<u16>,
     pub created_before: Option<NaiveDate>,
     /// With none, any name matches.

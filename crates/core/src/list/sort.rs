@@ -87,18 +87,18 @@ pub(crate) struct SortedJobs {
 }
 
 impl SortedJobs {
-    pub fn new(jobs: &Jobs) -> Self {
+    pub(crate) fn new(jobs: &Jobs) -> Self {
         let mut sorted = Self::default();
         sorted.catch_up(jobs, jobs.iter().map(|(id, _)| id).collect());
         sorted
     }
 
-    pub fn get(&self, column: Column) -> &[JobId] {
+    pub(crate) fn get(&self, column: Column) -> &[JobId] {
         &self.by_column[column]
     }
 
     /// Takes out the jobs that moved, and merges them back in.
-    pub fn catch_up(&mut self, jobs: &Jobs, mut moved: Vec<JobId>) {
+    pub(crate) fn catch_up(&mut self, jobs: &Jobs, mut moved: Vec<JobId>) {
         moved.sort_unstable();
         moved.dedup();
         if moved

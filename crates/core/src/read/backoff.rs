@@ -18,14 +18,14 @@ const MAX_DELAY_SECONDS: i64 = 30;
 const FORGET_AFTER: TimeDelta = TimeDelta::hours(1);
 
 /// How long to wait after this many failures in a row: doubling, with jitter.
-pub fn delay_after(failures: u32, problem: &Problem, rng: &mut Rng) -> TimeDelta {
+pub(crate) fn delay_after(failures: u32, problem: &Problem, rng: &mut Rng) -> TimeDelta {
     let ceiling = 1000 * (1_i64 << failures.min(8)).min(MAX_DELAY_SECONDS);
     TimeDelta::milliseconds(rng.i64(ceiling / 2..=ceiling))
         .max(problem.retry_after.unwrap_or_default())
 }
 
 #[derive(Debug)]
-pub struct FailedRead {
+pub(super) struct FailedRead {
     pub problem: Arc<Problem>,
     pub failures: u32,
     pub retry_at: Time,
@@ -44,23 +44,23 @@ impl FailedRead {
 }
 
 #[derive(Debug, Default)]
-pub struct Backoff {
+pub(super) struct Backoff {
     failed_reads: HashMap<Read, FailedRead>,
     /// A quota is shared, so a 429 holds back every read of its service.
     over_quota: EnumMap<Service, Option<FailedRead>>,
 }
 
 impl Backoff {
-    pub fn failed_read(&self, read: &Read) -> Option<&FailedRead> {
+    pub(super) fn failed_read(&self, read: &Read) -> Option<&FailedRead> {
         self.failed_reads.get(read)
     }
 
-    pub fn over_quota(&self, service: Service) -> Option<&FailedRead> {
+    pub(super) fn over_quota(&self, service: Service) -> Option<&FailedRead> {
         self.over_quota[service].as_ref()
     }
 
     /// The read has failed too often to be waited for. A command that reads once gives it up.
-    pub fn is_hopeless(&self, read: &Read) -> bool {
+    pub(super) fn is_hopeless(&self, read: &Read) -> bool {
         self.failed_read(read)
             .into_iter()
             .chain(self.over_quota(read.service()))
@@ -68,12 +68,12 @@ impl Backoff {
     }
 
     /// After a 429 there is a wait, and then one read tries alone.
-    pub fn admits(&self, service: Service, in_flight: usize, timer: &mut Timer) -> bool {
+    pub(super) fn admits(&self, service: Service, in_flight: usize, timer: &mut Timer) -> bool {
         self.over_quota(service)
             .is_none_or(|failed_read| timer.wait_until(failed_read.retry_at) && in_flight == 0)
     }
 
-    pub fn record(
+    pub(super) fn record(
         &mut self,
         read: Read,
         result: Result<Pages, Arc<Problem>>,
@@ -119,13 +119,13 @@ impl Backoff {
             || matches!(fault, Some(Fault::EndlessPages | Fault::Rejected))
     }
 
-    pub fn forget_old(&mut self, now: Time) {
+    pub(super) fn forget_old(&mut self, now: Time) {
         self.failed_reads
             .retain(|_, failed_read| now - failed_read.retry_at < FORGET_AFTER);
     }
 
     /// Lets failed reads go again at once. Unless `even_if_told_to_wait`, a `Retry-After` still holds.
-    pub fn hurry(&mut self, now: Time, even_if_told_to_wait: bool) {
+    pub(super) fn hurry(&mut self, now: Time, even_if_told_to_wait: bool) {
         let failed_reads = self
             .failed_reads
             .values_mut()

@@ -3,16 +3,16 @@
 use crate::known::{Fault, Problem};
 
 const MAX_PAGES: usize = 5000;
-pub const FULL_PAGE: usize = 1000;
+pub(super) const FULL_PAGE: usize = 1000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Pages {
+pub(super) enum Pages {
     More,
     Done,
 }
 
 #[derive(Debug, Clone)]
-pub struct Cursor {
+pub(super) struct Cursor {
     /// Every token so far. The last one is for the next page.
     tokens: Vec<String>,
     pub page_size: usize,
@@ -28,12 +28,12 @@ impl Default for Cursor {
 }
 
 impl Cursor {
-    pub fn token(&self) -> Option<&str> {
+    pub(super) fn token(&self) -> Option<&str> {
         self.tokens.last().map(String::as_str)
     }
 
     /// After the last page, or if the pages loop, the cursor is back at the start.
-    pub fn advance(&mut self, next: Option<&str>) -> Result<Pages, Problem> {
+    pub(super) fn advance(&mut self, next: Option<&str>) -> Result<Pages, Problem> {
         let mut tokens = std::mem::take(&mut self.tokens);
         let Some(next) = next else {
             return Ok(Pages::Done);
@@ -48,7 +48,7 @@ impl Cursor {
 
     /// A page that is too large is asked for in smaller ones. Other failures stand, and the same page is asked
     /// for later, unless it is the token that the service refuses.
-    pub fn recover_from(&mut self, problem: Problem) -> Result<Pages, Problem> {
+    pub(super) fn recover_from(&mut self, problem: Problem) -> Result<Pages, Problem> {
         match problem.fault {
             Fault::TooLarge if self.page_size > 1 => {
                 self.page_size = (self.page_size / 5).max(1);

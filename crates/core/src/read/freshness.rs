@@ -79,17 +79,17 @@ impl Store {
     }
 
     /// Whether every live job has been listed, other than paused ones that may sort further down.
-    pub fn has_refreshed(&self, project: &ProjectId) -> bool {
+    pub(crate) fn has_refreshed(&self, project: &ProjectId) -> bool {
         self.projects
             .get(project)
             .is_some_and(|project| project.refreshed_at().is_some())
     }
 
-    pub fn has_all_paused_of(&self, id: &ProjectId) -> bool {
+    pub(crate) fn has_all_paused_of(&self, id: &ProjectId) -> bool {
         self.has_paused_of_regions_that_answered(id) && self.failed_regions(id).is_empty()
     }
 
-    pub fn has_paused_of_regions_that_answered(&self, id: &ProjectId) -> bool {
+    pub(crate) fn has_paused_of_regions_that_answered(&self, id: &ProjectId) -> bool {
         let audit = self.backoff.failed_read(&Read::History(id.clone()));
         let audit_keeps_failing = audit.is_some_and(|audit| audit.failures > 3);
         self.projects.get(id).is_some_and(|project| {
@@ -100,7 +100,7 @@ impl Store {
         })
     }
 
-    pub fn has_all_jobs_of(&self, id: &ProjectId) -> bool {
+    pub(crate) fn has_all_jobs_of(&self, id: &ProjectId) -> bool {
         self.has_all_paused_of(id)
             && self
                 .projects
@@ -108,7 +108,7 @@ impl Store {
                 .is_some_and(|project| !project.owes_history())
     }
 
-    pub fn failed_regions(&self, project: &ProjectId) -> Vec<&str> {
+    pub(crate) fn failed_regions(&self, project: &ProjectId) -> Vec<&str> {
         self.projects
             .get(project)
             .into_iter()
@@ -117,17 +117,17 @@ impl Store {
     }
 
     /// How many of the project's jobs came in a form that could not be read.
-    pub fn unreadable_jobs(&self, project: &ProjectId) -> usize {
+    pub(crate) fn unreadable_jobs(&self, project: &ProjectId) -> usize {
         self.projects.get(project).map_or(0, Project::unreadable)
     }
 
     /// When the last refresh began after which no paused job could be missing, by the local clock.
-    pub fn last_complete_read(&self, project: &ProjectId) -> Option<Time> {
+    pub(crate) fn last_complete_read(&self, project: &ProjectId) -> Option<Time> {
         self.projects.get(project)?.last_complete_read
     }
 
     /// When the project's present stretch of complete reads began.
-    pub fn first_complete_read(&self, project: &ProjectId) -> Option<Time> {
+    pub(crate) fn first_complete_read(&self, project: &ProjectId) -> Option<Time> {
         self.projects.get(project)?.first_complete_read
     }
 

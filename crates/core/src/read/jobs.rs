@@ -52,46 +52,49 @@ pub(crate) struct Jobs {
 }
 
 impl Jobs {
-    pub fn get(&self, id: JobId) -> Option<&Job> {
+    pub(crate) fn get(&self, id: JobId) -> Option<&Job> {
         self.slots.get(id)
     }
 
-    pub fn id(&self, key: &JobKey) -> Option<JobId> {
+    pub(crate) fn id(&self, key: &JobKey) -> Option<JobId> {
         self.ids.get(key).copied()
     }
 
-    pub fn find(&self, key: &JobKey) -> Option<&Job> {
+    pub(crate) fn find(&self, key: &JobKey) -> Option<&Job> {
         self.get(self.id(key)?)
     }
 
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.slots.len()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (JobId, &Job)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (JobId, &Job)> {
         self.slots.iter()
     }
 
-    pub fn live(&self) -> impl Iterator<Item = &Job> + Clone {
+    pub(crate) fn live(&self) -> impl Iterator<Item = &Job> + Clone {
         self.live.iter().map(|id| &self.slots[*id])
     }
 
-    pub fn paused(&self) -> impl Iterator<Item = &Job> + Clone {
+    pub(crate) fn paused(&self) -> impl Iterator<Item = &Job> + Clone {
         self.live().filter(|job| *job.state() == State::Paused)
     }
 
     /// The latest failure first.
-    pub fn failed(&self) -> impl Iterator<Item = &Job> {
+    pub(crate) fn failed(&self) -> impl Iterator<Item = &Job> {
         self.failed.iter().rev().map(|(_, id)| &self.slots[*id])
     }
 
     /// One family after another, each with its oldest job first.
-    pub fn by_family(&self) -> impl Iterator<Item = &Job> {
+    pub(crate) fn by_family(&self) -> impl Iterator<Item = &Job> {
         self.families.iter().map(|(.., id)| &self.slots[*id])
     }
 
     /// The jobs of the same family that were created after this one, oldest first.
-    pub fn later_in_family<'a>(&'a self, job: &Job) -> impl Iterator<Item = &'a Job> + use<'a> {
+    pub(crate) fn later_in_family<'a>(
+        &'a self,
+        job: &Job,
+    ) -> impl Iterator<Item = &'a Job> + use<'a> {
         let family = job.family;
         let created = job.summary.created;
         let rest = self
@@ -103,7 +106,7 @@ impl Jobs {
     }
 
     /// The few other jobs of the same family that were created nearest to this one.
-    pub fn near_in_family<'a>(&'a self, job: &'a Job) -> impl Iterator<Item = &'a Job> {
+    pub(crate) fn near_in_family<'a>(&'a self, job: &'a Job) -> impl Iterator<Item = &'a Job> {
         let place = (job.family, job.summary.created, JobId::null());
         let near = self
             .families

@@ -60,7 +60,7 @@ pub(super) struct Lanes {
 }
 
 impl Lanes {
-    pub fn fill(&mut self, lane: Lane, reads: Vec<Read>, now: Time) {
+    pub(super) fn fill(&mut self, lane: Lane, reads: Vec<Read>, now: Time) {
         let queue = &mut self.queues[lane];
         queue.waiting_since = if reads.is_empty() {
             None
@@ -70,12 +70,12 @@ impl Lanes {
         queue.reads = reads.into();
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.queues.values().all(|queue| queue.reads.is_empty())
     }
 
     /// A read has been sent.
-    pub fn spend(&mut self, lane: Lane, now: Time) {
+    pub(super) fn spend(&mut self, lane: Lane, now: Time) {
         self.all.0.push_back(now);
         if lane == Lane::Bulk {
             self.bulk.0.push_back(now);
@@ -83,7 +83,7 @@ impl Lanes {
     }
 
     /// The most urgent read that `may_send` accepts.
-    pub fn next(
+    pub(super) fn next(
         &mut self,
         timer: &mut Timer,
         may_send: impl Fn(Lane, &Read) -> bool,

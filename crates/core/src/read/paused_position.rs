@@ -11,7 +11,7 @@ pub(super) struct PausedPosition {
 }
 
 impl PausedPosition {
-    pub fn learn_from<'a>(&mut self, page: impl Iterator<Item = &'a Phase>) {
+    pub(super) fn learn_from<'a>(&mut self, page: impl Iterator<Item = &'a Phase>) {
         let (mut last_paused, mut has_seen_ended) = (None::<&Phase>, false);
         for phase in page {
             if phase.state == State::Paused {
@@ -31,12 +31,12 @@ impl PausedPosition {
     }
 
     /// Then the top of a list holds every paused job.
-    pub fn is_with_live(self) -> bool {
+    pub(super) fn is_with_live(self) -> bool {
         self.seen_as_live && !self.seen_below_ended
     }
 
     /// Then a job that starts and pauses between two refreshes never shows at the top.
-    pub fn may_be_last(self) -> bool {
+    pub(super) fn may_be_last(self) -> bool {
         !self.is_with_live() && !self.seen_above_ended
     }
 }

@@ -93,7 +93,7 @@ pub(super) struct Project {
 }
 
 impl Project {
-    pub fn new(id: ProjectId, now: Time) -> Self {
+    pub(super) fn new(id: ProjectId, now: Time) -> Self {
         Self {
             id,
             added: now,
@@ -112,12 +112,12 @@ impl Project {
     }
 
     /// When the last whole refresh began.
-    pub fn refreshed_at(&self) -> Option<Time> {
+    pub(super) fn refreshed_at(&self) -> Option<Time> {
         self.last_refresh.as_ref().map(|sweep| sweep.start.sent)
     }
 
     /// No paused job can be missing as of the last refresh.
-    pub fn note_complete_read(&mut self) {
+    pub(super) fn note_complete_read(&mut self) {
         let gap = self
             .refreshed_at()
             .zip(self.last_complete_read)
@@ -128,31 +128,31 @@ impl Project {
         self.last_complete_read = self.refreshed_at();
     }
 
-    pub fn owes_history(&self) -> bool {
+    pub(super) fn owes_history(&self) -> bool {
         self.owes_history
     }
 
     /// Whether every job that ended since this time has been read, in the regions that answered.
-    pub fn reaches_back_to(&self, time: Option<Time>) -> bool {
+    pub(super) fn reaches_back_to(&self, time: Option<Time>) -> bool {
         !self.owes_history
             || (self.pass_finds_missed && self.history.last_end.is_some_and(|end| Some(end) < time))
     }
 
-    pub fn failed_regions(&self) -> BTreeSet<&str> {
+    pub(super) fn failed_regions(&self) -> BTreeSet<&str> {
         self.finished_sweeps()
             .flat_map(|sweep| &sweep.failed_regions)
             .map(String::as_str)
             .collect()
     }
 
-    pub fn missed_in_last_refresh(&self, region: &str) -> bool {
+    pub(super) fn missed_in_last_refresh(&self, region: &str) -> bool {
         self.last_refresh
             .as_ref()
             .is_some_and(|sweep| sweep.failed_regions.contains(region))
     }
 
     /// Rows that could not be read. The history includes the top of the list, so the two are not added.
-    pub fn unreadable(&self) -> usize {
+    pub(super) fn unreadable(&self) -> usize {
         self.finished_sweeps()
             .map(|sweep| sweep.unreadable)
             .max()
@@ -163,7 +163,7 @@ impl Project {
         self.last_refresh.iter().chain(&self.last_history)
     }
 
-    pub fn refresh_due(&self, interval: Option<TimeDelta>, asked: Time) -> Option<Time> {
+    pub(super) fn refresh_due(&self, interval: Option<TimeDelta>, asked: Time) -> Option<Time> {
         match self.refreshed_at() {
             _ if self.refresh.cursor.token().is_some() => Some(self.added),
             None => Some(self.added),
@@ -173,7 +173,7 @@ impl Project {
     }
 
     /// When the next page of the pass that is owed is due.
-    pub fn owed_history_due(&self) -> Option<Time> {
+    pub(super) fn owed_history_due(&self) -> Option<Time> {
         let is_new_pass = self.history.cursor.token().is_none() && self.last_history.is_some();
         let wait = if is_new_pass {
             REREAD_AT_MOST_EVERY
@@ -183,7 +183,11 @@ impl Project {
         (self.owes_history && self.last_refresh.is_some()).then_some(self.history_answered + wait)
     }
 
-    pub fn audit_due(&self, position: PausedPosition, wants_ended_jobs: bool) -> Option<Time> {
+    pub(super) fn audit_due(
+        &self,
+        position: PausedPosition,
+        wants_ended_jobs: bool,
+    ) -> Option<Time> {
         let every = match (
             position.may_be_last() || self.unreadable() > 0,
             wants_ended_jobs,
@@ -202,7 +206,7 @@ impl Project {
         })
     }
 
-    pub fn refresh_call(&self) -> Call {
+    pub(super) fn refresh_call(&self) -> Call {
         let token = self.refresh.cursor.token();
         Call::list(
             &self.id,
@@ -215,7 +219,7 @@ impl Project {
         )
     }
 
-    pub fn history_call(&self) -> Call {
+    pub(super) fn history_call(&self) -> Call {
         Call::list(
             &self.id,
             self.history.cursor.page_size,
@@ -223,15 +227,15 @@ impl Project {
         )
     }
 
-    pub fn refresh_failed(&mut self) {
+    pub(super) fn refresh_failed(&mut self) {
         self.refresh = Sweep::default();
     }
 
-    pub fn history_failed(&mut self, problem: Problem) -> Result<Pages, Problem> {
+    pub(super) fn history_failed(&mut self, problem: Problem) -> Result<Pages, Problem> {
         self.history.cursor.recover_from(problem)
     }
 
-    pub fn absorb_refresh(
+    pub(super) fn absorb_refresh(
         &mut self,
         page: PageFacts,
         stamp: Stamp,
@@ -308,7 +312,7 @@ impl Project {
         self.refresh_size = (live + SMALLEST_PAGE / 2).clamp(SMALLEST_PAGE, FULL_PAGE);
     }
 
-    pub fn absorb_history(
+    pub(super) fn absorb_history(
         &mut self,
         page: PageFacts,
         stamp: Stamp,

@@ -74,7 +74,7 @@ pub(crate) struct Reader {
 }
 
 impl Reader {
-    pub fn new(coverage: Coverage, pace: Pace, connections: Connections, rng: Rng) -> Self {
+    pub(crate) fn new(coverage: Coverage, pace: Pace, connections: Connections, rng: Rng) -> Self {
         Self {
             store: Store::new(coverage),
             pace,
@@ -97,29 +97,29 @@ impl Reader {
         }
     }
 
-    pub fn store(&self) -> &Store {
+    pub(crate) fn store(&self) -> &Store {
         &self.store
     }
 
-    pub fn in_flight(&self) -> usize {
+    pub(crate) fn in_flight(&self) -> usize {
         self.in_flight.len()
     }
 
     /// Everything that is wanted has been read or given up.
-    pub fn is_idle(&self) -> bool {
+    pub(crate) fn is_idle(&self) -> bool {
         self.wants_nothing && self.in_flight.is_empty()
     }
 
-    pub fn want(&mut self, by: WantedBy, wanted: Vec<WantedRead>) {
+    pub(crate) fn want(&mut self, by: WantedBy, wanted: Vec<WantedRead>) {
         self.wants_nothing &= self.wanted[by] == wanted;
         self.wanted[by] = wanted;
     }
 
-    pub fn set_rows_in_view(&mut self, jobs: Vec<JobKey>) {
+    pub(crate) fn set_rows_in_view(&mut self, jobs: Vec<JobKey>) {
         self.rows_in_view = jobs;
     }
 
-    pub fn open(&mut self, job: Option<&JobKey>) {
+    pub(crate) fn open(&mut self, job: Option<&JobKey>) {
         if self.store.open_job().map(|open| &open.key) != job {
             self.store.open_job = job.cloned().map(OpenJob::new);
             self.next_schedule = Time::default();
@@ -127,7 +127,7 @@ impl Reader {
     }
 
     /// The jobs of other projects are dropped, unless they are still needed.
-    pub fn list_projects<'a>(
+    pub(crate) fn list_projects<'a>(
         &mut self,
         projects: Vec<ProjectId>,
         needed: impl FnOnce() -> HashSet<&'a JobKey>,
@@ -156,14 +156,14 @@ impl Reader {
         }
     }
 
-    pub fn refresh(&mut self, now: Time, even_if_told_to_wait: bool) {
+    pub(crate) fn refresh(&mut self, now: Time, even_if_told_to_wait: bool) {
         self.refresh_asked = now;
         self.next_schedule = now;
         self.store.backoff.hurry(now, even_if_told_to_wait);
     }
 
     /// The reads to send now, beside this many updates.
-    pub fn poll(
+    pub(crate) fn poll(
         &mut self,
         timer: &mut Timer,
         updates: usize,
@@ -340,11 +340,11 @@ impl Reader {
     }
 
     /// When the read was sent, if it is one of this reader's.
-    pub fn sent_at(&self, id: RequestId) -> Option<Time> {
+    pub(crate) fn sent_at(&self, id: RequestId) -> Option<Time> {
         self.in_flight.get(&id).map(|call| call.stamp.sent)
     }
 
-    pub fn handle(&mut self, id: RequestId, body: Result<String, Problem>, clock: &Clock) {
+    pub(crate) fn handle(&mut self, id: RequestId, body: Result<String, Problem>, clock: &Clock) {
         let Some(InFlight { read, stamp, .. }) = self.in_flight.remove(&id) else {
             return;
         };
@@ -392,25 +392,25 @@ impl Reader {
         store.observations.forget_old(now);
     }
 
-    pub fn take_moved(&mut self) -> Vec<JobId> {
+    pub(crate) fn take_moved(&mut self) -> Vec<JobId> {
         self.store.jobs.take_moved()
     }
 
-    pub fn mark_paused_here(&mut self, key: &JobKey, requested: Time) {
+    pub(crate) fn mark_paused_here(&mut self, key: &JobKey, requested: Time) {
         if let Some(job) = self.store.jobs.edit(key) {
             job.facts_mut().of_phase.paused_here = Some(requested);
         }
     }
 
-    pub fn mark_pause_failed(&mut self, key: &JobKey, now: Time) {
+    pub(crate) fn mark_pause_failed(&mut self, key: &JobKey, now: Time) {
         self.store.observations.saw_pause_fail(key, now);
     }
 
-    pub fn restore(&mut self, key: &str, record: Option<&str>) {
+    pub(crate) fn restore(&mut self, key: &str, record: Option<&str>) {
         self.store.observations.restore(key, record);
     }
 
-    pub fn take_writes(&mut self) -> Vec<Write> {
+    pub(crate) fn take_writes(&mut self) -> Vec<Write> {
         self.store.observations.take_writes()
     }
 }

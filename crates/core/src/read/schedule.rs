@@ -19,7 +19,7 @@ const REQUESTED_STATE_EVERY: TimeDelta = TimeDelta::seconds(30);
 /// For this long after a change of state, messages that explain it may still be published.
 const LATE_MESSAGES: TimeDelta = TimeDelta::minutes(10);
 /// A job that failed longer ago than this is not part of what is going on.
-pub const RECENT_FAILURE: TimeDelta = TimeDelta::days(1);
+pub(crate) const RECENT_FAILURE: TimeDelta = TimeDelta::days(1);
 
 pub(super) struct Schedule<'a> {
     reader: &'a Reader,
@@ -31,7 +31,7 @@ pub(super) struct Schedule<'a> {
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(reader: &'a Reader, timer: &'a mut Timer) -> Self {
+    pub(super) fn new(reader: &'a Reader, timer: &'a mut Timer) -> Self {
         Self {
             reader,
             store: &reader.store,
@@ -41,7 +41,7 @@ impl<'a> Schedule<'a> {
         }
     }
 
-    pub fn all_lanes(&mut self) -> Vec<(Lane, Vec<Read>)> {
+    pub(super) fn all_lanes(&mut self) -> Vec<(Lane, Vec<Read>)> {
         let wanted = &self.reader.wanted;
         let open = self
             .open_job()
@@ -72,7 +72,7 @@ impl<'a> Schedule<'a> {
 
     /// The longest unread first, so that on a slow line the end of a large run is not starved. These are never
     /// given up: the run decides how long it waits.
-    pub fn runs(&mut self) -> Vec<Read> {
+    pub(super) fn runs(&mut self) -> Vec<Read> {
         let wanted = self.reader.wanted[WantedBy::Runs].iter();
         let mut reads: Vec<Read> = wanted
             .filter(|want| self.is_unmet(want) && self.may_try(&want.read, false))

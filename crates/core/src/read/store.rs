@@ -58,25 +58,25 @@ impl Store {
         }
     }
 
-    pub fn jobs(&self) -> &Jobs {
+    pub(crate) fn jobs(&self) -> &Jobs {
         &self.jobs
     }
 
-    pub fn find(&self, key: &JobKey) -> Option<&Job> {
+    pub(crate) fn find(&self, key: &JobKey) -> Option<&Job> {
         self.jobs.find(key)
     }
 
-    pub fn open_job(&self) -> Option<&OpenJob> {
+    pub(crate) fn open_job(&self) -> Option<&OpenJob> {
         self.open_job.as_ref()
     }
 
     /// Whether old jobs were dropped to keep within the cap.
-    pub fn is_cut(&self) -> bool {
+    pub(crate) fn is_cut(&self) -> bool {
         self.cut.is_some()
     }
 
     /// Without repeats, and without a number whose project is also there by its id.
-    pub fn distinct<'a>(
+    pub(crate) fn distinct<'a>(
         &self,
         projects: impl Iterator<Item = &'a ProjectId> + Clone,
     ) -> Vec<ProjectId> {
@@ -94,7 +94,7 @@ impl Store {
     }
 
     /// Whether the job itself allows the action, whatever this console may do or is doing.
-    pub fn check(&self, action: Action, job: &Job) -> Result<(), Blocked> {
+    pub(crate) fn check(&self, action: Action, job: &Job) -> Result<(), Blocked> {
         // Most jobs have ended, and need no look into the observations.
         if job.state().is_live() {
             action.check(job, self.observations.remembered(&job.key))
@@ -103,12 +103,12 @@ impl Store {
         }
     }
 
-    pub fn saw_pause_fail(&self, job: &JobKey) -> bool {
+    pub(crate) fn saw_pause_fail(&self, job: &JobKey) -> bool {
         self.observations.remembered(job).saw_pause_fail
     }
 
     /// The job, or why it is not there.
-    pub fn known(&self, key: &JobKey) -> Known<&Job> {
+    pub(crate) fn known(&self, key: &JobKey) -> Known<&Job> {
         let problem = || {
             self.problem(Part::Details, key)
                 .or(self.problem(Part::Status, key))
@@ -120,19 +120,19 @@ impl Store {
         }
     }
 
-    pub fn limits(&self, job: &Job) -> Checklist {
+    pub(crate) fn limits(&self, job: &Job) -> Checklist {
         limits::check(job, self.observations.remembered(&job.key))
     }
 
-    pub fn problem(&self, part: Part, job: &JobKey) -> Option<&Arc<Problem>> {
+    pub(crate) fn problem(&self, part: Part, job: &JobKey) -> Option<&Arc<Problem>> {
         self.problem_of(&Read::Job(part, job.clone()))
     }
 
-    pub fn list_problem(&self, project: &ProjectId) -> Option<&Arc<Problem>> {
+    pub(crate) fn list_problem(&self, project: &ProjectId) -> Option<&Arc<Problem>> {
         self.problem_of(&Read::Refresh(project.clone()))
     }
 
-    pub fn list_of(&self, project: &ProjectId) -> Known<()> {
+    pub(crate) fn list_of(&self, project: &ProjectId) -> Known<()> {
         match (
             self.list_problem(project),
             self.projects.get(project).and_then(Project::refreshed_at),
@@ -143,7 +143,7 @@ impl Store {
         }
     }
 
-    pub fn history_problem(&self, project: &ProjectId) -> Option<&Arc<Problem>> {
+    pub(crate) fn history_problem(&self, project: &ProjectId) -> Option<&Arc<Problem>> {
         self.problem_of(&Read::History(project.clone()))
     }
 

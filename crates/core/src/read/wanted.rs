@@ -36,14 +36,14 @@ pub(crate) enum Read {
 }
 
 impl Read {
-    pub fn service(&self) -> Service {
+    pub(crate) fn service(&self) -> Service {
         match self {
             Self::Refresh(_) | Self::History(_) | Self::Job(..) => Service::Dataflow,
             Self::Bucket(_) => Service::Storage,
         }
     }
 
-    pub fn project(&self) -> Option<&ProjectId> {
+    pub(crate) fn project(&self) -> Option<&ProjectId> {
         match self {
             Self::Refresh(project) | Self::History(project) => Some(project),
             Self::Job(_, job) => Some(job.project()),
@@ -76,28 +76,28 @@ pub(crate) struct WantedRead {
 }
 
 impl WantedRead {
-    pub fn new(part: Part, job: &JobKey) -> Self {
+    pub(crate) fn new(part: Part, job: &JobKey) -> Self {
         Self {
             read: Read::Job(part, job.clone()),
             age: Age::Any,
         }
     }
 
-    pub fn bucket(name: &BucketName) -> Self {
+    pub(crate) fn bucket(name: &BucketName) -> Self {
         Self {
             read: Read::Bucket(name.clone()),
             age: Age::AtMost(BUCKET_LIFETIME),
         }
     }
 
-    pub fn since(self, time: Time) -> Self {
+    pub(crate) fn since(self, time: Time) -> Self {
         Self {
             age: Age::Since(time),
             ..self
         }
     }
 
-    pub fn every(self, interval: TimeDelta) -> Self {
+    pub(crate) fn every(self, interval: TimeDelta) -> Self {
         Self {
             age: Age::AtMost(interval),
             ..self

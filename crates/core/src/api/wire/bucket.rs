@@ -11,7 +11,7 @@ use crate::job::Condition;
 const OLD_VERSIONS_ONLY: [&str; 2] = ["daysSinceNoncurrentTime", "noncurrentTimeBefore"];
 
 #[derive(Deserialize)]
-pub struct Bucket {
+pub(crate) struct Bucket {
     lifecycle: Option<Lifecycle>,
 }
 
@@ -33,7 +33,7 @@ struct RuleAction {
 
 impl Bucket {
     /// The conditions under which a live object is deleted. Any one is enough.
-    pub fn into_deletions(self) -> Vec<Condition> {
+    pub(crate) fn into_deletions(self) -> Vec<Condition> {
         let rules = self
             .lifecycle
             .and_then(|lifecycle| lifecycle.rule)

@@ -35,7 +35,7 @@ const HINT_OPTIONS: [&str; 2] = ["resourceHints", "resource_hints"];
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Row {
+pub(crate) struct Row {
     id: Option<String>,
     pub project_id: Option<String>,
     name: Option<String>,
@@ -61,7 +61,7 @@ struct SdkVersion {
 }
 
 impl Row {
-    pub fn key(&self, project: &ProjectId) -> Option<JobKey> {
+    pub(crate) fn key(&self, project: &ProjectId) -> Option<JobKey> {
         JobKey::new(
             project,
             self.location.as_deref().unwrap_or_default(),
@@ -69,11 +69,11 @@ impl Row {
         )
     }
 
-    pub fn is(&self, key: &JobKey) -> bool {
+    pub(crate) fn is(&self, key: &JobKey) -> bool {
         self.id.as_deref() == Some(key.id())
     }
 
-    pub fn summary(&self) -> Summary {
+    pub(crate) fn summary(&self) -> Summary {
         let sdk = self
             .job_metadata
             .as_ref()
@@ -95,7 +95,7 @@ impl Row {
 /// The fields that no row has.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Job {
+pub(crate) struct Job {
     requested_state: Option<String>,
     pub pausable: Option<bool>,
     labels: Option<BTreeMap<String, Value>>,
@@ -174,12 +174,12 @@ fn wall_time(options: &[&str]) -> Option<TimeDelta> {
 }
 
 impl Job {
-    pub fn requested(&self) -> Option<State> {
+    pub(crate) fn requested(&self) -> Option<State> {
         self.requested_state.as_deref().map(State::from_api)
     }
 
     /// `shows_options` says whether an option that is not in the reply is not on the job either.
-    pub fn into_details(self, shows_options: bool, sdk: Option<Sdk>) -> Details {
+    pub(crate) fn into_details(self, shows_options: bool, sdk: Option<Sdk>) -> Details {
         let environment = self.environment.unwrap_or_default();
         let pipeline = environment.sdk_pipeline_options.unwrap_or_default();
         let display_data = self
@@ -248,7 +248,7 @@ impl Job {
     }
 
     /// In order, as the service's changes from read to read.
-    pub fn stages(&self) -> Vec<Stage> {
+    pub(crate) fn stages(&self) -> Vec<Stage> {
         let stage = |stage: &StageState| {
             let state = State::from_api(stage.execution_stage_state.as_deref().unwrap_or_default());
             Stage::new(stage.execution_stage_name.as_ref()?, &state)
@@ -262,7 +262,7 @@ impl Job {
     }
 
     /// The user's transforms that were fused into each stage, by the stage's number.
-    pub fn into_stage_steps(self) -> HashMap<u32, String> {
+    pub(crate) fn into_stage_steps(self) -> HashMap<u32, String> {
         let stages = self
             .pipeline_description
             .and_then(|description| description.execution_pipeline_stage);

@@ -5,9 +5,10 @@ mod job;
 mod monitoring;
 mod options;
 
-pub use bucket::Bucket;
-pub use job::{Job, Row, buckets_of_job};
-pub use monitoring::{Message, usage};
+pub(crate) use bucket::Bucket;
+pub use job::buckets_of_job;
+pub(crate) use job::{Job, Row};
+pub(crate) use monitoring::{Message, usage};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -16,7 +17,7 @@ use crate::{
     text::clip,
 };
 
-pub fn parse<'a, T: Deserialize<'a>>(body: &'a str) -> Result<T, Problem> {
+pub(crate) fn parse<'a, T: Deserialize<'a>>(body: &'a str) -> Result<T, Problem> {
     // serde would read `[]` as an object with no fields, which would then mean "no jobs".
     let object = Some(body).filter(|body| body.trim_start().starts_with('{'));
     object
@@ -27,7 +28,7 @@ pub fn parse<'a, T: Deserialize<'a>>(body: &'a str) -> Result<T, Problem> {
 /// The envelope of every list: of jobs, of messages and of metrics.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Page<'a> {
+pub(crate) struct Page<'a> {
     #[serde(borrow, alias = "jobs", alias = "jobMessages", alias = "metrics")]
     items: Option<Vec<&'a RawValue>>,
     #[serde(borrow)]
@@ -42,20 +43,20 @@ struct FailedLocation {
 
 impl<'a> Page<'a> {
     /// Parses each item alone, so that a malformed one, which is `None`, loses no other.
-    pub fn items<T: Deserialize<'a>>(&self) -> impl Iterator<Item = Option<T>> {
+    pub(crate) fn items<T: Deserialize<'a>>(&self) -> impl Iterator<Item = Option<T>> {
         self.items
             .iter()
             .flatten()
             .map(|item| parse(item.get()).ok())
     }
 
-    pub fn next_token(&self) -> Option<&str> {
+    pub(crate) fn next_token(&self) -> Option<&str> {
         self.next_page_token
             .as_deref()
             .filter(|token| !token.is_empty())
     }
 
-    pub fn failed_regions(&self) -> impl Iterator<Item = String> {
+    pub(crate) fn failed_regions(&self) -> impl Iterator<Item = String> {
         let name =
             |region: &&RawValue| parse(region.get()).map(|FailedLocation { name }| clip(&name, 60));
         self.failed_location

@@ -57,7 +57,7 @@ struct MetricContext {
     tentative: Option<String>,
 }
 
-pub fn usage(page: &Page) -> Usage {
+pub(crate) fn usage(page: &Page) -> Usage {
     let mut usage = Usage::default();
     for Metric { name, scalar } in page.items().flatten() {
         // 64-bit integers come as strings.
