@@ -47,6 +47,8 @@ pub struct Line<'a> {
     pub timing: Timing,
     pub doubts: Vec<Doubt>,
     pub is_included: bool,
+    /// It is included unless the person says otherwise.
+    pub is_advised: bool,
     /// The person has included it in spite of its doubts.
     pub is_overruled: bool,
     /// For a paused job that is to be resumed or cancelled.
@@ -183,6 +185,7 @@ impl Plan {
             job,
             timing: Timing::Now,
             is_included: overruled.unwrap_or(is_advised),
+            is_advised,
             is_overruled: overruled == Some(true) && !doubts.is_empty(),
             doubts,
             relaunch,

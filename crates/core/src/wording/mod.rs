@@ -19,7 +19,10 @@ pub use job::{
 };
 pub use list::{gaps, looked_at, runs_in_words};
 pub use phrases::*;
-pub use plan::{confirm_label, effects, figure, plan_command, plan_title, refusal, warnings};
+pub use plan::{
+    being_read, confirm_label, doubts, effects, figure, if_tab_closes, jobs_heading,
+    left_out_heading, plan_command, plan_title, refusal, warnings,
+};
 pub use problem::{explain, explain_for_job};
 pub use run::{delay_reason, run_tally, run_title, unsent};
 pub use spreadsheet::pipelines_csv;

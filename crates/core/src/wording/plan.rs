@@ -11,7 +11,7 @@ use crate::{
     api::commands,
     job::{Action, Job, Kind, TimeLeft, Usage},
     run::{
-        Concern, DEFAULT_WATCH, Doubt, MAX_TARGETS, PlanReport, Refusal, Skipped, Timing,
+        Concern, DEFAULT_WATCH, Doubt, Line, MAX_TARGETS, PlanReport, Refusal, Skipped, Timing,
         UPDATES_PER_MINUTE, Undecided, Warning,
     },
     text::clip,
@@ -118,6 +118,80 @@ impl Describe for Doubt {
             Self::Pause(why) => why.label().into(),
             Self::Relaunched(found) => found.describe(),
             Self::RelaunchUnknown(_) => RELAUNCH_UNKNOWN.into(),
+        }
+    }
+}
+
+/// What speaks against a job, in sentences.
+pub fn doubts(line: &Line) -> String {
+    let mut sentences: Vec<String> = line
+        .doubts
+        .iter()
+        .map(|doubt| doubt.describe() + ".")
+        .collect();
+    if line.is_advised && !line.is_overruled && !sentences.is_empty() {
+        sentences.push("It waits for the answer, and is held back if none comes.".into());
+    }
+    sentences.join(" ")
+}
+
+/// "2 are left out".
+pub fn left_out_heading(plan: &PlanReport) -> String {
+    let unticked = plan.lines.iter().filter(|line| !line.is_included).count();
+    let skipped: usize = plan.skipped.iter().map(|group| group.jobs.len()).sum();
+    match unticked + skipped {
+        0 => "Included by your choice".into(),
+        1 => "1 is left out".into(),
+        jobs => format!("{} are left out", number(jobs)),
+    }
+}
+
+/// "28 jobs in 12 projects, with 4,120 vCPU hours of finished work". It counts those that go by default.
+pub fn jobs_heading(plan: &PlanReport) -> String {
+    let jobs = plan
+        .lines
+        .iter()
+        .filter(|line| line.is_advised)
+        .map(|line| line.job);
+    let mut heading = count(jobs.clone().count(), "job");
+    if let projects @ 2.. = jobs.clone().map(|job| job.key.project()).unique().count() {
+        heading += &format!(" in {projects} projects");
+    }
+    let (usage, at_least) = total(jobs);
+    if let (Action::Resume, Some(hours)) = (plan.action, usage.vcpu_hours) {
+        heading += &format!(
+            ", with {at_least}{} vCPU hours of work so far",
+            amount(hours)
+        );
+    }
+    heading
+}
+
+pub fn being_read(plan: &PlanReport) -> Option<String> {
+    let jobs = plan
+        .unread
+        .iter()
+        .filter(|unread| unread.problem.is_none())
+        .count();
+    (jobs > 0).then(|| {
+        format!(
+            "Reading {}… Each is checked before it is sent.",
+            count(jobs, "more job")
+        )
+    })
+}
+
+/// For a run that a browser sends. `can_go_on` says that another tab could take it up.
+pub fn if_tab_closes(action: Action, can_go_on: bool) -> &'static str {
+    match action {
+        _ if !can_go_on => {
+            "Keep this tab open until all are sent. If it closes, the rest are not sent."
+        }
+        Action::Resume => {
+            "It needs an open tab. If you close this one, it goes on when you open the console within an hour."
+        }
+        _ => {
+            "It needs an open tab. If you close this one, it goes on when you open the console within two minutes."
         }
     }
 }
