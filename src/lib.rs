@@ -4,6 +4,7 @@
 mod app;
 mod browser;
 mod model;
+#[expect(unreachable_pub, reason = "`#[component]` makes its props `pub`")]
 mod views;
 
 use dataflow_console_core::api::{Call, Config};

@@ -4,7 +4,7 @@ use leptos::prelude::document;
 use web_sys::Element;
 
 /// A panic leaves a frozen page that still looks alive, so it must be announced.
-pub fn report_panics() {
+pub(crate) fn report_panics() {
     std::panic::set_hook(Box::new(|panic| {
         // An open dialog would cover the message, and the rest of the page no longer updates.
         if let Ok(Some(page)) = document().query_selector(".shell") {
@@ -20,7 +20,7 @@ pub fn report_panics() {
     }));
 }
 
-pub fn finish() {
+pub(crate) fn finish() {
     message().inspect(|message| message.set_text_content(None));
 }
 

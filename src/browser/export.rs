@@ -7,14 +7,14 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, BlobPropertyBag, HtmlAnchorElement, Url};
 
 /// A page that came by plain HTTP from another machine has no clipboard.
-pub async fn copy(text: &str) -> bool {
+pub(crate) async fn copy(text: &str) -> bool {
     window().is_secure_context()
         && JsFuture::from(window().navigator().clipboard().write_text(text))
             .await
             .is_ok()
 }
 
-pub fn download(name: &str, media_type: &str, text: &str) -> Result<(), JsValue> {
+pub(crate) fn download(name: &str, media_type: &str, text: &str) -> Result<(), JsValue> {
     let options = BlobPropertyBag::new();
     options.set_type(media_type);
     let file = Blob::new_with_str_sequence_and_options(&Array::of1(&text.into()), &options)?;

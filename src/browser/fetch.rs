@@ -8,7 +8,7 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{AbortSignal, RequestCache, RequestRedirect, Response, ResponseType};
 
-pub async fn send(call: &Call) -> Reply {
+pub(crate) async fn send(call: &Call) -> Reply {
     let timeout = AbortSignal::timeout_with_u32(REPLY_TIMEOUT.as_millis() as u32);
     let reply = fetch(call, &timeout)
         .await
@@ -21,7 +21,7 @@ pub async fn send(call: &Call) -> Reply {
 }
 
 /// `boot.js` sends the first requests before this code has loaded.
-pub fn was_sent_early(call: &Call) -> bool {
+pub(crate) fn was_sent_early(call: &Call) -> bool {
     early_replies().is_some_and(|replies| replies.has(&call.target.as_str().into()))
 }
 
@@ -34,7 +34,9 @@ fn early_replies() -> Option<Map> {
 }
 
 async fn fetch(call: &Call, timeout: &AbortSignal) -> Option<(Response, JsString)> {
-    if let Some(replies) = early_replies().filter(|_| was_sent_early(call)) {
+    if was_sent_early(call)
+        && let Some(replies) = early_replies()
+    {
         let target = call.target.as_str().into();
         let reply: Promise = replies.get(&target).unchecked_into();
         replies.delete(&target);

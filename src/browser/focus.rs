@@ -4,7 +4,7 @@ use leptos::prelude::document;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, FocusOptions, HtmlElement, Node};
 
-pub fn on_main() {
+pub(crate) fn on_main() {
     main().inspect(without_scrolling);
 }
 
@@ -29,14 +29,14 @@ fn focused() -> Option<Element> {
 }
 
 /// What the user has hold of. The browser lets go of an element that is moved or removed.
-pub struct Held {
+pub(crate) struct Held {
     /// The focused element, and those that take over if it is gone: its row's link, then the main region.
     heirs: Vec<Element>,
     selected: Option<[(Node, u32); 2]>,
 }
 
 impl Held {
-    pub fn now() -> Self {
+    pub(crate) fn now() -> Self {
         let heirs = focused().map(|element| {
             let link = element
                 .closest("tr")
@@ -64,14 +64,14 @@ impl Held {
     }
 
     /// Wherever the focus has gone since.
-    pub fn take_back_focus(&self) {
+    pub(crate) fn take_back_focus(&self) {
         self.heirs
             .iter()
             .find(|heir| heir.is_connected())
             .inspect(|heir| without_scrolling(heir));
     }
 
-    pub fn restore(self) {
+    pub(crate) fn restore(self) {
         if focused().is_none() {
             self.take_back_focus();
         }

@@ -5,12 +5,12 @@ use wasm_bindgen::JsValue;
 use web_sys::{Element, ScrollRestoration};
 
 /// The query and the fragment.
-pub fn current() -> String {
+pub(crate) fn current() -> String {
     location().search().unwrap_or_default() + &location().hash().unwrap_or_default()
 }
 
 // Browsers refuse these two when they come too fast. The page then runs ahead of its address for a moment.
-pub fn push(href: &str) {
+pub(crate) fn push(href: &str) {
     drop(
         window()
             .history()
@@ -18,7 +18,7 @@ pub fn push(href: &str) {
     );
 }
 
-pub fn replace(href: &str) {
+pub(crate) fn replace(href: &str) {
     drop(
         window()
             .history()
@@ -27,7 +27,7 @@ pub fn replace(href: &str) {
 }
 
 /// An address of this page in full, for someone else to open.
-pub fn absolute(href: &str) -> String {
+pub(crate) fn absolute(href: &str) -> String {
     format!(
         "{}{}{}",
         location().origin().unwrap_or_default(),
@@ -37,7 +37,7 @@ pub fn absolute(href: &str) -> String {
 }
 
 /// The path that the console is served under.
-pub fn folder() -> String {
+pub(crate) fn folder() -> String {
     location()
         .pathname()
         .unwrap_or_default()
@@ -46,7 +46,7 @@ pub fn folder() -> String {
 }
 
 /// The caller does the scrolling, as the browser would do it before the screen is there.
-pub fn on_back_or_forward(arrive: impl Fn() + 'static) {
+pub(crate) fn on_back_or_forward(arrive: impl Fn() + 'static) {
     drop(
         window()
             .history()
@@ -56,7 +56,7 @@ pub fn on_back_or_forward(arrive: impl Fn() + 'static) {
 }
 
 /// Takes over plain clicks on links within the console.
-pub fn on_link_click(follow: impl Fn(&str) + 'static) {
+pub(crate) fn on_link_click(follow: impl Fn(&str) + 'static) {
     window_event_listener(ev::click, move |event| {
         let link = event_target::<Element>(&event)
             .closest(r#"a[href^="./"]"#)
@@ -64,10 +64,7 @@ pub fn on_link_click(follow: impl Fn(&str) + 'static) {
             .flatten();
         let opens_elsewhere =
             event.ctrl_key() || event.meta_key() || event.shift_key() || event.alt_key();
-        if let Some(href) = link
-            .and_then(|link| link.get_attribute("href"))
-            .filter(|_| !opens_elsewhere)
-        {
+        if !opens_elsewhere && let Some(href) = link.and_then(|link| link.get_attribute("href")) {
             event.prevent_default();
             follow(href.trim_start_matches("./"));
         }

@@ -1,12 +1,14 @@
 //! Thin wrappers around the web APIs.
 
-pub mod boot;
-pub mod clock;
-pub mod export;
-pub mod fetch;
-pub mod focus;
-pub mod history;
-pub mod network;
-pub mod notifications;
-pub mod storage;
-pub mod tab;
+pub(crate) mod boot;
+pub(crate) mod clock;
+pub(crate) mod export;
+pub(crate) mod fetch;
+pub(crate) mod focus;
+pub(crate) mod history;
+pub(crate) mod lock;
+pub(crate) mod network;
+pub(crate) mod notifications;
+mod socket;
+pub(crate) mod storage;
+pub(crate) mod tab;

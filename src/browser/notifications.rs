@@ -7,7 +7,7 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{Notification, NotificationOptions, NotificationPermission};
 
 /// Safari on a phone has no such class. Android grants the permission, and then refuses each notification.
-pub fn can_be_delivered() -> bool {
+pub(crate) fn can_be_delivered() -> bool {
     window().is_secure_context()
         && Reflect::get(&window(), &"Notification".into()).is_ok_and(|class| class.is_function())
         && !window()
@@ -17,11 +17,11 @@ pub fn can_be_delivered() -> bool {
             .contains("Android")
 }
 
-pub fn are_allowed() -> bool {
+pub(crate) fn are_allowed() -> bool {
     can_be_delivered() && Notification::permission() == NotificationPermission::Granted
 }
 
-pub async fn ask() -> bool {
+pub(crate) async fn ask() -> bool {
     if let Ok(answer) = Notification::request_permission() {
         drop(JsFuture::from(answer).await);
     }
@@ -29,7 +29,7 @@ pub async fn ask() -> bool {
 }
 
 /// It replaces any earlier one with the same tag.
-pub fn show(
+pub(crate) fn show(
     title: &str,
     body: &str,
     tag: &str,

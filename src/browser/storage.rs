@@ -8,7 +8,7 @@ use web_sys::Storage;
 use super::history;
 
 /// Two consoles under different paths of one host keep their records apart. `boot.js` knows this form too.
-fn prefix() -> String {
+pub(crate) fn prefix() -> String {
     format!("dataflow-console:{}:", history::folder())
 }
 
@@ -16,7 +16,7 @@ fn storage() -> Result<Storage, JsValue> {
     window().local_storage()?.ok_or(JsValue::NULL)
 }
 
-pub fn load() -> Vec<(String, String)> {
+pub(crate) fn load() -> Vec<(String, String)> {
     let (Ok(storage), prefix) = (storage(), prefix()) else {
         return Vec::new();
     };
@@ -32,7 +32,7 @@ pub fn load() -> Vec<(String, String)> {
         .collect()
 }
 
-pub fn write(write: &Write) -> Result<(), JsValue> {
+pub(crate) fn write(write: &Write) -> Result<(), JsValue> {
     let key = prefix() + &write.key;
     match &write.value {
         Some(value) => storage()?.set_item(&key, value),
@@ -40,14 +40,11 @@ pub fn write(write: &Write) -> Result<(), JsValue> {
     }
 }
 
-/// Reports what other tabs write.
-pub fn on_change(restore: impl Fn(&str, &str) + 'static) {
+/// Reports what other tabs write, and with `None`, what they delete.
+pub(crate) fn on_change(restore: impl Fn(&str, Option<&str>) + 'static) {
     window_event_listener(ev::storage, move |event| {
-        if let (Some(key), Some(record)) = (
-            event.key().unwrap_or_default().strip_prefix(&prefix()),
-            event.new_value(),
-        ) {
-            restore(key, &record);
+        if let Some(key) = event.key().unwrap_or_default().strip_prefix(&prefix()) {
+            restore(key, event.new_value().as_deref());
         }
     });
 }

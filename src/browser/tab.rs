@@ -5,7 +5,7 @@ use leptos::prelude::document;
 /// The icons are files, as a strict content security policy forbids drawing one. The last says "9+".
 const LAST_ICON: usize = 10;
 
-pub fn show(title: &str, paused: usize) {
+pub(crate) fn show(title: &str, paused: usize) {
     if document().title() != title {
         document().set_title(title);
     }

@@ -1,10 +1,26 @@
 //! Everything that the address bar holds. An address only ever shows jobs: it has no way to ask for an action.
 
-use dataflow_console_core::{JobKey, ProjectId, job::links, list, pipelines, text};
+use dataflow_console_core::{
+    JobKey, Mistake, ProjectId,
+    job::links,
+    list,
+    mistake::{MAX_PROJECTS, choose},
+    pipelines,
+};
 use itertools::Itertools;
+use strum::{EnumString, VariantNames};
+
+/// The values of the parameter `view`.
+#[derive(EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+enum View {
+    List,
+    Pipelines,
+    Activity,
+}
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub enum Screen {
+pub(crate) enum Screen {
     #[default]
     Jobs,
     Job(JobKey),
@@ -13,7 +29,7 @@ pub enum Screen {
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Address {
+pub(crate) struct Address {
     pub screen: Screen,
     pub projects: Vec<ProjectId>,
     /// To show beside the user's own projects, which are filled in on arrival.
@@ -21,23 +37,24 @@ pub struct Address {
     pub jobs: list::Query,
     pub pipelines: pipelines::Query,
     /// What was not understood, and so was left out.
-    pub complaints: Vec<String>,
+    pub complaints: Vec<Mistake>,
 }
 
 impl Address {
     /// Reads the query and the fragment.
-    pub fn parse(text: &str) -> Self {
+    pub(crate) fn parse(text: &str) -> Self {
         let parts = text
             .split_once('?')
             .map_or(text, |(_, rest)| rest)
             .split('#');
-        let mut parameters: Vec<_> = parts
+        let parameters: Vec<_> = parts
             .flat_map(|part| form_urlencoded::parse(part.as_bytes()))
             .collect();
         // The screen says whose the other parameters are.
-        parameters.sort_by_key(|(name, _)| name != "view");
+        let (views, others): (Vec<_>, Vec<_>) =
+            parameters.iter().partition(|(name, _)| name == "view");
         let mut address = Self::default();
-        for (name, value) in &parameters {
+        for (name, value) in views.into_iter().chain(others) {
             if let Err(complaint) = address.set(name, value) {
                 address.complaints.push(complaint);
             }
@@ -45,27 +62,23 @@ impl Address {
         if let Some((_, linked)) = parameters.iter().find(|(name, _)| name == "linked")
             && *linked != address.jobs.only.get_or_insert_default().len().to_string()
         {
-            address.complaints.push(
-                "This link has lost jobs, which signing in can cause. Open the link again.".into(),
-            );
+            address.complaints.push(Mistake::LinkLostJobs);
         }
         address.add_projects([]);
         address
     }
 
-    fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
+    fn set(&mut self, name: &str, value: &str) -> Result<(), Mistake> {
         match name {
             "project" => self.projects.extend(ProjectId::parse_list(value)?),
             "also" => self.also.extend(ProjectId::parse_list(value)?),
             "job" => self.screen = Screen::Job(value.parse()?),
             "view" => {
-                self.screen =
-                    match text::choose(name, value, ["list", "pipelines", "activity"], |view| view)?
-                    {
-                        "pipelines" => Screen::Pipelines,
-                        "activity" => Screen::Activity,
-                        _ => Screen::Jobs,
-                    }
+                self.screen = match choose(name, value)? {
+                    View::List => Screen::Jobs,
+                    View::Pipelines => Screen::Pipelines,
+                    View::Activity => Screen::Activity,
+                }
             }
             _ if self.screen == Screen::Pipelines => self.pipelines.set(name, value)?,
             _ => self.jobs.set(name, value)?,
@@ -73,16 +86,16 @@ impl Address {
         Ok(())
     }
 
-    pub fn add_projects(&mut self, projects: impl IntoIterator<Item = ProjectId>) {
+    pub(crate) fn add_projects(&mut self, projects: impl IntoIterator<Item = ProjectId>) {
         self.projects = self.projects.drain(..).chain(projects).unique().collect();
         if let Err(complaint) = ProjectId::check_count(self.projects.len()) {
-            self.projects.truncate(ProjectId::MAX_COUNT);
+            self.projects.truncate(MAX_PROJECTS);
             self.complaints.push(complaint);
         }
     }
 
     /// Where a link of the page leads. One that names no project stays with these.
-    pub fn follow(&self, href: &str) -> Self {
+    pub(crate) fn follow(&self, href: &str) -> Self {
         let mut address = Self::parse(href);
         if address.projects.is_empty() {
             address.projects.clone_from(&self.projects);
@@ -91,7 +104,7 @@ impl Address {
     }
 
     /// That screen, with the same projects and no filter.
-    pub fn of_screen(&self, screen: Screen) -> Self {
+    pub(crate) fn of_screen(&self, screen: Screen) -> Self {
         Self {
             screen,
             projects: self.projects.clone(),
@@ -99,7 +112,15 @@ impl Address {
         }
     }
 
-    pub fn with(&self, change: impl FnOnce(&mut Self)) -> Self {
+    /// The list of exactly these jobs. Their projects are added to those in view.
+    pub(crate) fn of_jobs(&self, jobs: Vec<JobKey>) -> Self {
+        let mut address = self.of_screen(Screen::Jobs);
+        address.add_projects(jobs.iter().map(|job| job.project().clone()));
+        address.jobs.only = Some(jobs);
+        address
+    }
+
+    pub(crate) fn with(&self, change: impl FnOnce(&mut Self)) -> Self {
         let mut address = Self {
             complaints: Vec::new(),
             ..self.clone()
@@ -109,7 +130,7 @@ impl Address {
     }
 
     /// Relative, so that it works under any path.
-    pub fn href(&self) -> String {
+    pub(crate) fn href(&self) -> String {
         let (screen, query) = match &self.screen {
             Screen::Jobs => (None, self.jobs.parameters()),
             Screen::Job(key) => (Some(("job", key.to_string())), Vec::new()),
@@ -124,11 +145,10 @@ impl Address {
             .iter()
             .map(|project| ("project", project.to_string()));
         let parameters = screen.into_iter().chain(projects).chain(query);
-        let linked = self
-            .jobs
-            .only
-            .as_ref()
-            .filter(|_| self.screen == Screen::Jobs);
+        let linked = match self.screen {
+            Screen::Jobs => self.jobs.only.as_ref(),
+            _ => None,
+        };
         let query = parameters
             .map(|(name, value)| format!("{name}={}", links::encode_readably(&value)))
             .chain(linked.map(|jobs| links::job_set_ending(jobs.iter())))
@@ -143,14 +163,15 @@ impl Address {
 
 #[cfg(test)]
 mod tests {
-    use dataflow_console_core::{
-        api::paths,
-        job::{Kind, StateGroup},
-        time,
-    };
+    use dataflow_console_core::{api::paths, time};
     use fastrand::Rng;
+    use strum::IntoEnumIterator;
 
     use super::*;
+
+    fn one_of<T: IntoEnumIterator>(rng: &mut Rng) -> T {
+        rng.choice(T::iter()).unwrap()
+    }
 
     fn odd_text(rng: &mut Rng) -> String {
         let pieces = [
@@ -198,14 +219,16 @@ mod tests {
             if address.screen == Screen::Jobs {
                 address.jobs = list::Query {
                     text: odd_text(rng),
-                    state: rng.choice(StateGroup::ALL).filter(|_| rng.bool()),
-                    kind: rng.choice(Kind::ALL).filter(|_| rng.bool()),
+                    state: rng.bool().then(|| one_of(rng)),
+                    kind: rng.bool().then(|| one_of(rng)),
                     can_pause: rng.bool(),
-                    expires_before: time::parse("2030-01-31T09:00:00Z").filter(|_| rng.bool()),
+                    expires_before: rng
+                        .bool()
+                        .then(|| time::parse("2030-01-31T09:00:00Z").unwrap()),
                     only: rng.bool().then(|| vec![key.clone(); rng.usize(..3)]),
                     by_cause: rng.bool(),
                     sort: list::Sort {
-                        column: rng.choice(list::Column::ALL).unwrap(),
+                        column: one_of(rng),
                         descending: rng.bool(),
                     },
                     ..list::Query::default()
@@ -213,8 +236,8 @@ mod tests {
             } else if address.screen == Screen::Pipelines {
                 address.pipelines = pipelines::Query {
                     text: odd_text(rng),
-                    cover: rng.choice(pipelines::Cover::ALL).filter(|_| rng.bool()),
-                    column: rng.choice(pipelines::Column::ALL).unwrap(),
+                    cover: rng.bool().then(|| one_of(rng)),
+                    column: one_of(rng),
                     is_reversed: rng.bool(),
                 };
             }

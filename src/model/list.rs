@@ -8,8 +8,8 @@ use dataflow_console_core::{
 };
 
 #[derive(Default)]
-pub struct List {
-    pub listing: Listing,
+pub(crate) struct List {
+    pub listing: Arc<Listing>,
     /// The listing's items, in a form that the table can keep.
     pub items: Arc<Vec<Item>>,
     pub selection: Selection,
@@ -24,42 +24,45 @@ pub struct List {
 }
 
 impl List {
-    pub fn replace(&mut self, listing: Listing) {
-        self.selection.keep_listed(&listing);
+    pub(crate) fn replace(&mut self, listing: &Arc<Listing>) {
+        if Arc::ptr_eq(&self.listing, listing) {
+            return;
+        }
+        self.selection.keep_listed(listing);
         if *self.items != listing.items {
             self.items = Arc::new(listing.items.clone());
         }
-        self.listing = listing;
+        self.listing = listing.clone();
     }
 
     /// The job that the keys act on.
-    pub fn cursor(&self) -> Option<JobId> {
+    pub(crate) fn cursor(&self) -> Option<JobId> {
         self.cursor
     }
 
-    pub fn set_cursor(&mut self, job: Option<JobId>) {
+    pub(crate) fn set_cursor(&mut self, job: Option<JobId>) {
         if std::mem::replace(&mut self.cursor, job) != job {
             self.old_neighbours = None;
         }
     }
 
-    pub fn focus(&mut self, job: Option<JobId>) {
+    pub(crate) fn focus(&mut self, job: Option<JobId>) {
         self.set_cursor(job.or(self.cursor));
         self.wants_focus = true;
     }
 
-    pub fn move_up(&mut self) {
+    pub(crate) fn move_up(&mut self) {
         let [above, _] = self.neighbours();
         self.focus(above);
     }
 
-    pub fn move_down(&mut self) {
+    pub(crate) fn move_down(&mut self) {
         let [_, below] = self.neighbours();
         self.focus(below);
     }
 
     /// The next move goes on from where the cursor is now, wherever its job has gone by then.
-    pub fn keep_place(&mut self) {
+    pub(crate) fn keep_place(&mut self) {
         self.old_neighbours = self.cursor.map(|_| self.neighbours());
     }
 
@@ -80,7 +83,7 @@ impl List {
         })
     }
 
-    pub fn toggle(&mut self, job: JobId, as_range: bool) {
+    pub(crate) fn toggle(&mut self, job: JobId, as_range: bool) {
         self.selection.toggle(job, as_range, &self.listing);
     }
 }

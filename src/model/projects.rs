@@ -1,6 +1,6 @@
 //! Which projects are shown, and which are saved. Only adding and removing one changes those that are saved.
 
-use dataflow_console_core::ProjectId;
+use dataflow_console_core::{Mistake, ProjectId};
 use itertools::Itertools;
 
 use super::{Address, Model};
@@ -12,7 +12,7 @@ impl Model {
     }
 
     /// The user's own projects that the address leaves out.
-    pub fn hidden_projects(&self) -> Vec<ProjectId> {
+    pub(crate) fn hidden_projects(&self) -> Vec<ProjectId> {
         self.own_projects()
             .iter()
             .filter(|project| !self.address.projects.contains(project))
@@ -21,7 +21,7 @@ impl Model {
     }
 
     /// Gives the address to go to.
-    pub fn add_projects(&mut self, typed: &str) -> Result<Address, String> {
+    pub(crate) fn add_projects(&mut self, typed: &str) -> Result<Address, Mistake> {
         let added = ProjectId::parse_list(typed)?;
         let with_added = |projects: &[ProjectId]| {
             let all: Vec<ProjectId> = projects.iter().chain(&added).unique().cloned().collect();
@@ -34,7 +34,7 @@ impl Model {
     }
 
     /// Gives the address to go to.
-    pub fn remove_project(&mut self, removed: &ProjectId) -> Address {
+    pub(crate) fn remove_project(&mut self, removed: &ProjectId) -> Address {
         self.settings.set_projects(
             self.projects_to_save()
                 .into_iter()
@@ -71,10 +71,14 @@ mod tests {
     fn opened(saved: &str, address: &str) -> Model {
         let mut model = Model::new(
             Config::parse(r#"{"projects": ["default"]}"#),
+            false,
             Time::default(),
             0,
         );
-        model.restore("projects", &format!(r#"{{"version":1,"data":{saved}}}"#));
+        model.restore(
+            "projects",
+            Some(&format!(r#"{{"version":1,"data":{saved}}}"#)),
+        );
         model.go_to(Address::parse(address));
         model
     }
@@ -104,7 +108,7 @@ mod tests {
         );
         model.restore(
             "projects",
-            r#"{"version":1,"data":["a","from-second-tab"]}"#,
+            Some(r#"{"version":1,"data":["a","from-second-tab"]}"#),
         );
         let address = model.add_projects("New").unwrap();
         model.go_to(address);
@@ -121,12 +125,14 @@ mod tests {
             model
                 .add_projects("My Shop Project")
                 .unwrap_err()
+                .to_string()
                 .contains("looks like a project's name")
         );
         assert!(
             model
                 .add_projects(&hundred)
                 .unwrap_err()
+                .to_string()
                 .contains("at most 100")
         );
         assert_eq!(model.take_writes(), []);

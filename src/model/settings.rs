@@ -10,7 +10,7 @@ const UTC: &str = "utc";
 const NOTIFICATIONS: &str = "notifications";
 
 #[derive(Debug, Default)]
-pub struct Settings {
+pub(crate) struct Settings {
     /// `None` until the user has added or removed a project.
     projects: Option<Vec<ProjectId>>,
     uses_utc: bool,
@@ -20,7 +20,7 @@ pub struct Settings {
 
 impl Settings {
     /// A record that can't be read changes nothing.
-    pub fn restore(&mut self, key: &str, record: &str) {
+    pub(crate) fn restore(&mut self, key: &str, record: &str) {
         match key {
             PROJECTS => self.projects = record::open(record).or(self.projects.take()),
             UTC => self.uses_utc = record::open(record).unwrap_or(self.uses_utc),
@@ -31,33 +31,33 @@ impl Settings {
         }
     }
 
-    pub fn take_writes(&mut self) -> Vec<Write> {
+    pub(crate) fn take_writes(&mut self) -> Vec<Write> {
         std::mem::take(&mut self.writes)
     }
 
-    pub fn projects(&self) -> Option<&[ProjectId]> {
+    pub(crate) fn projects(&self) -> Option<&[ProjectId]> {
         self.projects.as_deref()
     }
 
-    pub fn set_projects(&mut self, projects: Vec<ProjectId>) {
+    pub(crate) fn set_projects(&mut self, projects: Vec<ProjectId>) {
         self.writes.push(Write::store(PROJECTS, &projects));
         self.projects = Some(projects);
     }
 
-    pub fn uses_utc(&self) -> bool {
+    pub(crate) fn uses_utc(&self) -> bool {
         self.uses_utc
     }
 
-    pub fn set_utc(&mut self, is_on: bool) {
+    pub(crate) fn set_utc(&mut self, is_on: bool) {
         self.writes.push(Write::store(UTC, &is_on));
         self.uses_utc = is_on;
     }
 
-    pub fn wants_notifications(&self) -> bool {
+    pub(crate) fn wants_notifications(&self) -> bool {
         self.wants_notifications
     }
 
-    pub fn set_notifications(&mut self, is_on: bool) {
+    pub(crate) fn set_notifications(&mut self, is_on: bool) {
         self.writes.push(Write::store(NOTIFICATIONS, &is_on));
         self.wants_notifications = is_on;
     }

@@ -1,26 +1,26 @@
 //! The time zone in which times are shown and typed.
 
 use chrono::{DateTime, Datelike, FixedOffset, Local, NaiveDateTime, NaiveTime, Weekday};
-use dataflow_console_core::{Time, text};
+use dataflow_console_core::{Time, wording};
 
 const MORNING: NaiveTime = NaiveTime::from_hms_opt(9, 0, 0).unwrap();
 const END_OF_DAY: NaiveTime = NaiveTime::from_hms_opt(23, 59, 0).unwrap();
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Zone {
+pub(crate) enum Zone {
     Local,
     Utc,
 }
 
 /// A time as it is said, with the exact one for a tooltip.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Moment {
+pub(crate) struct Moment {
     pub spoken: String,
     pub exact: String,
 }
 
 impl Zone {
-    pub fn at(self, time: Time) -> DateTime<FixedOffset> {
+    pub(crate) fn at(self, time: Time) -> DateTime<FixedOffset> {
         match self {
             Self::Local => time.with_timezone(&Local).fixed_offset(),
             Self::Utc => time.fixed_offset(),
@@ -28,7 +28,7 @@ impl Zone {
     }
 
     /// `None` for a time that the clocks skip.
-    pub fn instant(self, wall: NaiveDateTime) -> Option<Time> {
+    pub(crate) fn instant(self, wall: NaiveDateTime) -> Option<Time> {
         match self {
             Self::Local => wall
                 .and_local_timezone(Local)
@@ -38,12 +38,12 @@ impl Zone {
         }
     }
 
-    pub fn exact(self, time: Time) -> String {
-        text::exact_time(self.at(time))
+    pub(crate) fn exact(self, time: Time) -> String {
+        wording::exact_time(self.at(time))
     }
 
-    pub fn moment(self, time: Time, now: Time) -> Moment {
-        let spoken = text::spoken_time(self.at(time), self.at(now));
+    pub(crate) fn moment(self, time: Time, now: Time) -> Moment {
+        let spoken = wording::spoken_time(self.at(time), self.at(now));
         Moment {
             spoken: if self == Self::Utc {
                 spoken.replacen(' ', " UTC ", 1)
@@ -55,7 +55,7 @@ impl Zone {
     }
 
     /// The ends of the stretches for which nobody may be looking.
-    pub fn absences(self, now: Time) -> [(&'static str, Option<Time>); 3] {
+    pub(crate) fn absences(self, now: Time) -> [(&'static str, Option<Time>); 3] {
         let days = || self.at(now).date_naive().iter_days().take(9);
         let morning_of = |weekday: Option<Weekday>| {
             let days = days().filter(|day| weekday.is_none_or(|weekday| day.weekday() == weekday));

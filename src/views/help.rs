@@ -3,7 +3,6 @@
 use leptos::prelude::*;
 
 use super::{launch_flag::LaunchFlag, widgets::Dialog};
-use crate::app::use_app;
 
 const KEYS: &[(&str, &str)] = &[
     ("/", "Search; Enter then goes to the first result"),
@@ -29,9 +28,8 @@ const SEARCHES: &[(&str, &str)] = &[
 ];
 
 #[component]
-pub fn Help() -> impl IntoView {
-    let app = use_app();
-    let close = move || app.update(|model| model.is_help_open = false);
+pub fn Help(is_open: RwSignal<bool>) -> impl IntoView {
+    let close = move || is_open.set(false);
 
     view! {
         <Dialog title="Help" on_close=close>

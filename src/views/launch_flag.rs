@@ -1,6 +1,6 @@
 //! Turns a duration into the flag that launches a job with `pause_on_failure`.
 
-use dataflow_console_core::job::Launcher;
+use dataflow_console_core::{job::Launcher, wording::Label};
 use leptos::{either::Either, prelude::*};
 
 use super::widgets::{Select, Snippet};
@@ -11,7 +11,8 @@ pub fn LaunchFlag(launcher: Option<Launcher>) -> impl IntoView {
         .iter()
         .position(|other| Some(*other) == launcher)
         .unwrap_or_default();
-    let (chosen, duration) = (RwSignal::new(first), RwSignal::new(String::new()));
+    let chosen = RwSignal::new(first);
+    let duration = RwSignal::new(String::new());
     let launchers = Launcher::ALL
         .map(|launcher| launcher.label().into())
         .to_vec();
@@ -31,7 +32,7 @@ pub fn LaunchFlag(launcher: Option<Launcher>) -> impl IntoView {
         <div role="status">
             {move || match Launcher::ALL[chosen.get()].flag(&duration.read()) {
                 Ok(text) => Either::Left(view! { <Snippet what="the launch flag" text /> }),
-                Err(mistake) => Either::Right(view! { <p class="bad">{mistake}</p> }),
+                Err(mistake) => Either::Right(view! { <p class="bad">{mistake.to_string()}</p> }),
             }}
         </div>
     }

@@ -35,13 +35,16 @@ pub fn Shell() -> impl IntoView {
             model.address.projects.is_empty(),
         )
     });
-    keys::on_shortcut("?", move |_| app.update(|model| model.is_help_open = true));
+    let is_help_open = RwSignal::new(false);
+    let notifications_refused = RwSignal::new(false);
+    let has_plan = app.select(|model| model.console.plan().is_some());
+    keys::on_shortcut("?", move |_| is_help_open.set(true));
 
     view! {
         <div class="shell">
-            <Header />
+            <Header is_help_open notifications_refused />
             <main id="main" tabindex="-1">
-                <Notices />
+                <Notices notifications_refused />
                 {move || match screen.get() {
                     (Screen::Activity, _) => EitherOf5::A(view! { <Activity /> }),
                     (Screen::Job(key), _) => EitherOf5::B(view! { <JobPage key /> }),
@@ -51,11 +54,11 @@ pub fn Shell() -> impl IntoView {
                 }}
             </main>
             <Dock />
-            <Show when=move || app.read().console.plan().is_some()>
+            <Show when=move || has_plan.get()>
                 <Confirmation />
             </Show>
-            <Show when=move || app.read().is_help_open>
-                <Help />
+            <Show when=move || is_help_open.get()>
+                <Help is_open=is_help_open />
             </Show>
         </div>
     }

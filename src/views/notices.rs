@@ -1,29 +1,34 @@
 //! What is wrong or missing, above whatever screen is open.
 
 use dataflow_console_core::{
-    console::{Next, Notice},
+    console::Next,
     read::MAX_JOBS,
-    text,
+    wording::{self, Describe},
 };
 use leptos::prelude::*;
 
-use crate::{app::use_app, model::Model};
+use crate::{
+    app::{App, use_app},
+    model::Model,
+};
 
 #[component]
-pub fn Notices() -> impl IntoView {
-    let notices = use_app().select(|model| {
-        let of_page = page_problems(model).map(|text| Notice {
-            text,
-            next: Next::Nothing,
-        });
-        model
+pub fn Notices(notifications_refused: RwSignal<bool>) -> impl IntoView {
+    let app = use_app();
+    let notices = app.select(move |model| {
+        let of_core = model
             .console
-            .notices(model.projects_in_view())
+            .notices()
             .into_iter()
-            .chain(of_page)
-            .collect::<Vec<_>>()
+            .map(|notice| (notice.describe(), notice.next()));
+        let of_browser =
+            browser_problems(app, model, notifications_refused.get()).map(String::from);
+        let of_page = page_problems(model)
+            .chain(of_browser)
+            .map(|text| (text, Next::Nothing));
+        of_core.chain(of_page).collect::<Vec<_>>()
     });
-    let notice = |Notice { text, next }| {
+    let notice = |(text, next): (String, Next)| {
         view! {
             <div class="notice">
                 <p>{text} {(next == Next::Retry).then_some(" The console keeps trying.")}</p>
@@ -47,32 +52,41 @@ pub fn Notices() -> impl IntoView {
 
 fn page_problems(model: &Model) -> impl Iterator<Item = String> {
     let config = (model.config.mistakes.iter()).map(|mistake| {
-        format!("{mistake} The console is read-only until that is mended and the page reloaded.")
+        format!(
+            "{} The console is read-only until that is mended and the page reloaded.",
+            mistake.describe()
+        )
     });
     let address = model
         .address
         .complaints
         .iter()
         .map(|complaint| format!("Part of the address was left out. {complaint}"));
-    let cut = (model.console.store().is_cut()).then(|| {
+    let cut = model.console.freshness().is_cut.then(|| {
         format!(
             "The console holds {}, so the oldest ended ones are left out.",
-            text::count(MAX_JOBS, "job")
+            wording::count(MAX_JOBS, "job")
         )
     });
-    let storage = model.storage_failed.then_some(
+    config.chain(address).chain(cut)
+}
+
+fn browser_problems(
+    app: App,
+    model: &Model,
+    notifications_refused: bool,
+) -> impl Iterator<Item = &'static str> {
+    let has_unsaved = !app.unsaved.read().is_empty();
+    let storage = has_unsaved.then_some(
         "Browser storage is blocked or full. The console works, but forgets projects and activity on reload.",
     );
-    let notifications = if model.notifications_refused {
+    let notifications = if notifications_refused {
         Some(
             "This browser does not allow notifications here. Allow them in its site settings, then switch Notify on.",
         )
     } else {
-        (model.settings.wants_notifications() && !model.can_notify)
+        (model.settings.wants_notifications() && !app.can_notify.get())
             .then_some("This browser can't deliver notifications. To be told of a pause, run dataflow-console watch.")
     };
-    config
-        .chain(address)
-        .chain(cut)
-        .chain(storage.into_iter().chain(notifications).map(String::from))
+    storage.into_iter().chain(notifications)
 }

@@ -58,6 +58,6 @@ pub async fn number(browser: &Browser, expression: &str) -> f64 {
 pub fn lists(jobs: usize) -> String {
     format!(
         "text('.tabs a') == 'All {}'",
-        dataflow_console_core::text::number(jobs)
+        dataflow_console_core::wording::number(jobs)
     )
 }

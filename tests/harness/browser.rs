@@ -219,7 +219,7 @@ impl Browser {
 
     /// Waits until the list is known to have this many jobs, in all states.
     pub async fn expect_total(&self, count: usize) {
-        let total = format!("All {}", dataflow_console_core::text::number(count));
+        let total = format!("All {}", dataflow_console_core::wording::number(count));
         self.expect("document.querySelector('.tabs a')?.innerText", total)
             .await;
     }

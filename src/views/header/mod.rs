@@ -3,7 +3,7 @@
 mod projects;
 mod settings;
 
-use dataflow_console_core::text;
+use dataflow_console_core::{console::Refresh, wording};
 use leptos::prelude::*;
 pub use projects::Welcome;
 
@@ -12,7 +12,10 @@ use super::widgets::Icon;
 use crate::{app::use_app, browser::clock, model::Screen};
 
 #[component]
-pub fn Header() -> impl IntoView {
+pub fn Header(
+    is_help_open: RwSignal<bool>,
+    notifications_refused: RwSignal<bool>,
+) -> impl IntoView {
     let app = use_app();
     let config = app.read_untracked().config.clone();
 
@@ -32,7 +35,7 @@ pub fn Header() -> impl IntoView {
                 {config.read_only.then(|| view! { <span class="tag">"Read-only"</span> })}
                 {config.user.map(|user| view! { <span class="user wide-only">{user}</span> })}
                 <ProjectPicker />
-                <SettingsMenu />
+                <SettingsMenu is_help_open notifications_refused />
             </div>
         </header>
     }
@@ -63,29 +66,31 @@ fn ScreenLink(screen: Screen, label: &'static str) -> impl IntoView {
 #[component]
 fn Freshness() -> impl IntoView {
     let app = use_app();
-    let freshness = app.select(|model| model.console.freshness(model.projects_in_view()));
+    let freshness = app.select(|model| model.console.freshness());
     let is_stale = move || freshness.read().is_stale;
-    let age = Memo::new(move |_| freshness.read().age.map(text::rough_duration));
+    let age = Memo::new(move |_| freshness.read().age.map(wording::rough_duration));
     let words = move || match age.get() {
         Some(age) if is_stale() => format!("Stale: last read {age} ago"),
         Some(age) => format!("Updated {age} ago"),
         None => "Not read yet".into(),
     };
-    let unread = Memo::new(move |_| text::list(&freshness.read().unread, 2));
+    let unread = Memo::new(move |_| wording::list(&freshness.read().unread, 2));
 
     view! {
         <div class="freshness">
             <Show when=move || !unread.read().is_empty()>
                 <span class="unread wide-only">"Not read yet: " {unread}</span>
             </Show>
-            <Show when=move || !app.read().projects_in_view().is_empty()>
+            <Show when=move || !app.read().address.projects.is_empty()>
                 <button
                     class="plain"
                     class:stale=is_stale
                     class:waiting=move || age.read().is_none() || !unread.read().is_empty()
                     title="Refresh now"
                     aria-label=move || format!("Refresh now. {}", words())
-                    on:click=move |_| app.update(|model| model.console.refresh(clock::now()))
+                    on:click=move |_| {
+                        app.update(|model| model.console.refresh(clock::now(), Refresh::Asked))
+                    }
                 >
                     <span class="wide-only">{words}</span>
                     <span class="narrow-only">{age}</span>

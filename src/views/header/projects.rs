@@ -1,6 +1,6 @@
 //! Adding and removing projects.
 
-use dataflow_console_core::{ProjectId, text};
+use dataflow_console_core::{ProjectId, wording};
 use leptos::{ev::SubmitEvent, prelude::*};
 
 use crate::{
@@ -25,7 +25,7 @@ pub fn ProjectPicker() -> impl IntoView {
     view! {
         <Menu
             name=Signal::derive(move || {
-                format!("Projects: {}", text::count(count.get(), "project"))
+                format!("Projects: {}", wording::count(count.get(), "project"))
             })
             label
         >
@@ -63,12 +63,12 @@ fn Projects() -> impl IntoView {
 
 #[component]
 fn ProjectItem(project: ProjectId) -> impl IntoView {
-    let (app, id) = (use_app(), project.to_string());
+    let app = use_app();
+    let id = project.to_string();
     let project = StoredValue::new(project);
     let status = app.select(move |model| status(model, &project.read_value()));
     let remove = move |_| {
-        let mut address = Default::default();
-        app.update_unseen(|model| address = model.remove_project(&project.get_value()));
+        let address = app.update_unseen(|model| model.remove_project(&project.get_value()));
         app.navigate(address);
     };
 
@@ -84,16 +84,16 @@ fn ProjectItem(project: ProjectId) -> impl IntoView {
 }
 
 fn status(model: &Model, project: &ProjectId) -> String {
-    let store = model.console.store();
-    match model
-        .console
-        .paused()
+    let paused = model.console.paused();
+    let list = model.console.project(project).list;
+    match paused
+        .iter()
         .filter(|job| job.key.project() == project)
         .count()
     {
         _ if !model.console.projects().contains(project) => "listed under its other name".into(),
-        _ if store.list_problem(project).is_some() => "can't be read".into(),
-        _ if !store.has_refreshed(project) => "not read yet".into(),
+        _ if list.problem().is_some() => "can't be read".into(),
+        _ if list.is_unread() => "not read yet".into(),
         0 if model.list.listing.empty_projects.contains(project) => "no jobs".into(),
         0 => String::new(),
         paused => format!("{paused} paused"),
@@ -106,9 +106,8 @@ fn AddProject(typed: RwSignal<String>) -> impl IntoView {
     let mistake = RwSignal::new(None::<String>);
     let add = move |event: SubmitEvent| {
         event.prevent_default();
-        let mut added = Err(String::new());
-        app.update_unseen(|model| added = model.add_projects(&typed.read_untracked()));
-        mistake.set(added.clone().err());
+        let added = app.update_unseen(|model| model.add_projects(&typed.read_untracked()));
+        mistake.set(added.as_ref().err().map(ToString::to_string));
         if let Ok(address) = added {
             typed.set(String::new());
             app.navigate(address);

@@ -9,7 +9,10 @@ use crate::{
 };
 
 #[component]
-pub fn SettingsMenu() -> impl IntoView {
+pub fn SettingsMenu(
+    is_help_open: RwSignal<bool>,
+    notifications_refused: RwSignal<bool>,
+) -> impl IntoView {
     let app = use_app();
     // The permission may have been taken back since the user opted in.
     let notifies =
@@ -17,10 +20,8 @@ pub fn SettingsMenu() -> impl IntoView {
     let set_notifications = move |is_wanted: bool| {
         spawn_local(async move {
             let is_on = is_wanted && notifications::ask().await;
-            app.update(|model| {
-                model.notifications_refused = is_wanted && !is_on;
-                model.settings.set_notifications(is_on);
-            });
+            notifications_refused.set(is_wanted && !is_on);
+            app.update(|model| model.settings.set_notifications(is_on));
         });
     };
     let uses_utc = app.select(|model| model.settings.uses_utc());
@@ -29,7 +30,7 @@ pub fn SettingsMenu() -> impl IntoView {
     view! {
         <Menu name="Settings and help" is_plain=true label=|| view! { <Icon name="more" /> }>
             {user().map(|user| view! { <p class="item minor">"Signed in as " {user}</p> })}
-            <Show when=move || app.read().can_notify>
+            <Show when=move || app.can_notify.get()>
                 <Switch label="Notify me of pauses" is_on=notifies on_toggle=set_notifications />
             </Show>
             <Switch
@@ -37,7 +38,7 @@ pub fn SettingsMenu() -> impl IntoView {
                 is_on=uses_utc
                 on_toggle=move |is_on| app.update(|model| model.settings.set_utc(is_on))
             />
-            <button class="item" on:click=move |_| app.update(|model| model.is_help_open = true)>
+            <button class="item" on:click=move |_| is_help_open.set(true)>
                 "Help"
             </button>
         </Menu>

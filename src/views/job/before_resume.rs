@@ -1,13 +1,16 @@
 //! Is it safe to resume?
 
 use dataflow_console_core::{
-    Job, JobKey,
-    job::Retention,
-    read::{Part, Relaunch},
+    JobKey, JobReport,
+    job::{Bound, Deadline},
+    wording,
 };
 use leptos::prelude::*;
 
-use super::{Check, Mark, select, unread};
+use super::{
+    check::{Check, Mark},
+    open_job::select,
+};
 use crate::{model::Model, views::widgets::JobLink};
 
 #[derive(Clone, PartialEq)]
@@ -17,17 +20,23 @@ struct Point {
     later_job: Option<JobKey>,
 }
 
+impl Point {
+    fn new(mark: Mark, text: impl Into<String>) -> Self {
+        Self {
+            mark,
+            text: text.into(),
+            later_job: None,
+        }
+    }
+}
+
 #[component]
 pub fn BeforeYouResume() -> impl IntoView {
     let points = select(|model, job| {
-        [
-            Some(relaunch(model, job)),
-            Some(temp_files(model, job)),
-            airflow(job),
-        ]
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>()
+        let mut points = vec![relaunch(job)];
+        points.extend(files(model, job));
+        points.extend(airflow(job));
+        points
     });
     let point = |Point {
                      mark,
@@ -50,71 +59,73 @@ pub fn BeforeYouResume() -> impl IntoView {
     }
 }
 
-fn relaunch(model: &Model, job: &Job) -> Point {
-    let found = model.console.store().relaunch(job);
-    let mark = match found {
-        Relaunch::Probable(_) | Relaunch::Possible(_) => Mark::Warning,
-        Relaunch::Checking | Relaunch::Unchecked => Mark::Unknown,
-        Relaunch::OtherWork(_) | Relaunch::NotFound => Mark::Fine,
-    };
-    let risk = if mark == Mark::Warning {
-        ". A resume may write the output twice."
-    } else {
-        ""
-    };
-    Point {
-        mark,
-        text: found.describe() + risk,
-        later_job: found.job().map(|later| later.key.clone()),
-    }
-}
-
-fn temp_files(model: &Model, job: &Job) -> Point {
-    let caveat = || model.console.retention_caveat(job).unwrap_or_default();
-    let (mark, text) = match job.retention() {
-        Retention::Unread if job.details().is_none() => {
-            (Mark::Unknown, unread(model, job, Part::Details, "options"))
-        }
-        Retention::Unread => (Mark::Unknown, "Reading its bucket's rules…".into()),
-        Retention::NoDirectory => (
-            Mark::Unknown,
-            "It does not say where its temp files are".into(),
-        ),
-        Retention::Unchecked(_) => (Mark::Unknown, caveat()),
-        Retention::Kept => (
-            Mark::Fine,
-            "No rule of its bucket deletes its temp files".into(),
-        ),
-        Retention::Deleted(deletion) => match deletion.at {
-            Some(at) => {
-                let verb = if deletion.is_certain {
-                    "deletes"
-                } else {
-                    "may delete"
-                };
-                let is_late = job.deadline().is_some_and(|deadline| deadline.at < at);
-                let text = format!(
-                    "A rule of the bucket {} {verb} its temp files from {}",
-                    deletion.bucket,
-                    model.moment(at).spoken
-                );
-                (if is_late { Mark::Fine } else { Mark::Warning }, text)
-            }
-            None => (Mark::Warning, caveat()),
+fn relaunch(job: JobReport) -> Point {
+    let check = job.relaunch();
+    let text = wording::relaunch_check(&check);
+    match check.value().map(|found| found.later_job()) {
+        None => Point::new(Mark::Unknown, text),
+        Some(None) => Point::new(Mark::Fine, text),
+        Some(Some(later)) => Point {
+            mark: Mark::Warning,
+            text: text + ". A resume may write the output twice.",
+            later_job: Some(later.key.clone()),
         },
-    };
-    Point {
-        mark,
-        text,
-        later_job: None,
     }
 }
 
-fn airflow(job: &Job) -> Option<Point> {
-    let text = "Launched by Airflow, whose task may have failed and may retry".into();
-    job.details()?.is_from_airflow().then_some(Point {
-        mark: Mark::Warning,
-        text,
-        later_job: None,
-    })
+/// There is a tick only if every bucket has been checked.
+fn files(model: &Model, job: JobReport) -> Vec<Point> {
+    if !job.details().is_known() {
+        return vec![Point::new(
+            Mark::Unknown,
+            wording::unread(job.details(), "its options"),
+        )];
+    }
+    if job.retention().is_empty() {
+        return vec![Point::new(
+            Mark::Unknown,
+            "It does not say where its temp files are",
+        )];
+    }
+    let mut points: Vec<Point> = wording::file_caveats(&job)
+        .into_iter()
+        .map(|caveat| Point::new(Mark::Warning, caveat))
+        .collect();
+    if job.is_awaiting_deadline() {
+        points.push(Point::new(Mark::Unknown, "Reading its buckets' rules…"));
+    }
+    let is_all_known = points.is_empty();
+    if let Some(Deadline {
+        at,
+        bound: Bound::Files { bucket, is_certain },
+    }) = job.files_deleted()
+    {
+        let verb = if is_certain { "deletes" } else { "may delete" };
+        let text = format!(
+            "A rule of the bucket {bucket} {verb} its temp files from {}",
+            model.moment(at).spoken
+        );
+        let ends_sooner = job
+            .deadline(model.console.now())
+            .is_some_and(|deadline| deadline.at < at);
+        if !ends_sooner {
+            points.insert(0, Point::new(Mark::Warning, text));
+        } else if is_all_known {
+            points.push(Point::new(Mark::Fine, text));
+        }
+    } else if is_all_known {
+        points.push(Point::new(
+            Mark::Fine,
+            "No rule of its bucket deletes its temp files",
+        ));
+    }
+    points
+}
+
+fn airflow(job: JobReport) -> Option<Point> {
+    let text = "Launched by Airflow, whose task may have failed and may retry";
+    job.details()
+        .value()?
+        .is_from_airflow()
+        .then(|| Point::new(Mark::Warning, text))
 }

@@ -1,16 +1,15 @@
 //! Why it paused or failed.
 
 use dataflow_console_core::{
-    Job, JobKey, State,
+    Job, JobKey, JobReport, State,
     cause::{Failure, Finding},
     job::links,
-    list::shared_causes,
-    read::Part,
     text,
+    wording::{self, Describe, Label},
 };
 use leptos::prelude::*;
 
-use super::{select, unread};
+use super::open_job::select;
 use crate::{
     model::{Model, Screen},
     views::widgets::{CopyButton, OutsideLink, Paragraphs},
@@ -25,13 +24,13 @@ pub fn WhyItStopped(key: JobKey) -> impl IntoView {
         State::Pausing => "Why it is pausing",
         _ => "Why it paused",
     });
-    let headline = select(|_, job| last_error(job).map(|failure| failure.cause.headline.clone()));
-    let trace = select(|_, job| last_error(job).map(|failure| failure.trace.clone()));
+    let headline = select(|_, job| last_error(&job).map(|failure| failure.cause.headline.clone()));
+    let trace = select(|_, job| last_error(&job).map(|failure| failure.trace.clone()));
     let full_trace = Signal::derive(move || trace.get().as_deref().unwrap_or_default().to_owned());
     let others = select(others_with_cause);
     let may_be_by_hand = select(|_, job| {
         *job.state() != State::Failed
-            && job.diagnosis().is_some()
+            && job.diagnosis().is_known()
             && job.cause().is_none()
             && job.paused_here().is_none()
     });
@@ -64,18 +63,18 @@ pub fn WhyItStopped(key: JobKey) -> impl IntoView {
 
 /// Whether it is the cause or not.
 fn last_error(job: &Job) -> Option<&Failure> {
-    match &job.diagnosis()?.finding {
+    match &job.diagnosis().value()?.finding {
         Finding::Caused(failure) | Finding::LastError(failure, _) => Some(failure),
         Finding::NoError => None,
     }
 }
 
 /// What is said when the messages show no cause.
-fn lead(model: &Model, job: &Job) -> Vec<String> {
+fn lead(model: &Model, job: JobReport) -> Vec<String> {
     if job.cause().is_some() {
         return Vec::new();
     }
-    let by_hand = match (job.paused_here(), job.diagnosis()) {
+    let by_hand = match (job.paused_here(), job.diagnosis().value()) {
         (Some(time), _) => Some(format!(
             "Paused from this browser, at {}.",
             model.moment(time).spoken
@@ -85,18 +84,18 @@ fn lead(model: &Model, job: &Job) -> Vec<String> {
         }
         _ => None,
     };
-    let messages = match job.diagnosis() {
-        None => unread(model, job, Part::Cause, "messages"),
-        Some(_) if last_error(job).is_some() => {
+    let messages = match job.diagnosis().value() {
+        None => wording::unread(job.diagnosis(), "its messages"),
+        Some(_) if last_error(&job).is_some() => {
             "Its last error may have nothing to do with this:".into()
         }
-        Some(diagnosis) => format!("{}.", diagnosis.headline()),
+        Some(diagnosis) => format!("{}.", diagnosis.describe()),
     };
     by_hand.into_iter().chain([messages]).collect()
 }
 
-fn circumstances(model: &Model, job: &Job) -> Vec<String> {
-    let failure = last_error(job);
+fn circumstances(model: &Model, job: JobReport) -> Vec<String> {
+    let failure = last_error(&job);
     let seen = failure.map(|failure| {
         let step = failure
             .cause
@@ -107,12 +106,13 @@ fn circumstances(model: &Model, job: &Job) -> Vec<String> {
         let time = model.moment(failure.last).spoken;
         match failure.count {
             1 => format!("Once{step}, at {time}."),
-            count => format!("{}{step}, last at {time}.", text::count(count, "time")),
+            count => format!("{}{step}, last at {time}.", wording::count(count, "time")),
         }
     });
-    let shortage = failure
-        .and_then(|failure| failure.cause.shortage)
-        .filter(|_| *job.state() == State::Failed);
+    let shortage = match job.state() {
+        State::Failed => failure.and_then(|failure| failure.cause.shortage),
+        _ => None,
+    };
     let shortage = shortage.map(|shortage| {
         format!(
             "This was {}, which fails a job and never pauses it.",
@@ -121,15 +121,16 @@ fn circumstances(model: &Model, job: &Job) -> Vec<String> {
     });
     let repeat = job
         .diagnosis()
+        .value()
         .and_then(|diagnosis| diagnosis.repeat.as_ref())
         .map(|repeat| repeat.describe() + ".");
     [seen, shortage, repeat].into_iter().flatten().collect()
 }
 
 /// A link's label and address.
-fn others_with_cause(model: &Model, job: &Job) -> Option<(String, String)> {
-    let (console, group) = (&model.console, job.cause()?.group);
-    let causes = shared_causes(console.store(), console.projects(), console.service_now());
+fn others_with_cause(model: &Model, job: JobReport) -> Option<(String, String)> {
+    let group = job.cause()?.group;
+    let causes = model.console.shared_causes();
     let shared = causes.iter().find(|shared| shared.cause.group == group)?;
     let others = shared.jobs().filter(|other| other.key != job.key).count();
     let address = model
@@ -137,7 +138,7 @@ fn others_with_cause(model: &Model, job: &Job) -> Option<(String, String)> {
         .of_screen(Screen::Jobs)
         .with(|address| address.jobs.cause = Some(group));
     Some((
-        format!("{} with this cause", text::count(others, "other job")),
+        format!("{} with this cause", wording::count(others, "other job")),
         address.href(),
     ))
 }

@@ -3,18 +3,13 @@
 use dataflow_console_core::{Action, JobKey, api::commands};
 use leptos::prelude::*;
 
-use super::select;
+use super::open_job::select;
 use crate::views::widgets::Snippet;
 
 #[component]
 pub fn Commands(key: JobKey) -> impl IntoView {
     // Someone with a read-only console may well have the right to run these.
-    let actions = select(|model, job| {
-        Action::ALL
-            .into_iter()
-            .filter(|action| model.console.store().check(*action, job).is_ok())
-            .collect::<Vec<_>>()
-    });
+    let actions = select(|_, job| job.possible_actions());
     let key = StoredValue::new(key);
     let commands = move |action: Action| {
         let version = if action.is_final() {
@@ -24,7 +19,7 @@ pub fn Commands(key: JobKey) -> impl IntoView {
         };
         view! {
             <details>
-                <summary>{format!("To {} it", action.slug())}</summary>
+                <summary>{format!("To {action} it")}</summary>
                 <h3>"With gcloud" {version}</h3>
                 <Snippet
                     what="the gcloud command"
@@ -40,7 +35,7 @@ pub fn Commands(key: JobKey) -> impl IntoView {
         <Show when=move || !actions.read().is_empty()>
             <section class="commands">
                 <h2>"Commands"</h2>
-                <For each=move || actions.get() key=|action| action.slug() children=commands />
+                <For each=move || actions.get() key=|action| *action children=commands />
             </section>
         </Show>
     }

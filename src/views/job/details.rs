@@ -1,15 +1,15 @@
 //! The plain facts of a job, and what it has used.
 
 use dataflow_console_core::{
-    Job, State,
+    JobReport, State,
     job::{Kind, PauseOption},
-    read::Part,
     text,
+    wording::{self, Label},
 };
 use itertools::Itertools;
 use leptos::prelude::*;
 
-use super::{select, unread};
+use super::open_job::select;
 use crate::model::{Model, Screen};
 
 type Fact = (&'static str, String);
@@ -29,16 +29,10 @@ fn Facts(facts: Memo<Vec<Fact>>) -> impl IntoView {
 #[component]
 pub fn Details() -> impl IntoView {
     let pipeline = select(|model, job| {
-        let is_recurring = model
-            .console
-            .store()
-            .jobs()
-            .near_in_family(job)
-            .next()
-            .is_some();
-        let name = job
-            .pipeline_name()
-            .filter(|_| is_recurring && job.summary.kind == Some(Kind::Batch))?;
+        if job.summary.kind != Some(Kind::Batch) || job.namesakes().next().is_none() {
+            return None;
+        }
+        let name = job.pipeline_name()?;
         let mut address = model.address.of_screen(Screen::Pipelines);
         address.pipelines.text = format!("pipeline:{name} project:{}", job.key.project());
         address.add_projects([job.key.project().clone()]);
@@ -54,25 +48,33 @@ pub fn Details() -> impl IntoView {
     }
 }
 
-fn details(model: &Model, job: &Job) -> Vec<Fact> {
-    let (details, zone) = (job.details(), model.zone());
-    let labels = details.map_or(unread(model, job, Part::Details, "labels"), |details| {
+fn details(model: &Model, job: JobReport) -> Vec<Fact> {
+    let details = job.details().value();
+    let zone = model.zone();
+    let labels = details.map_or(wording::unread(job.details(), "its labels"), |details| {
         details
             .labels
             .iter()
             .map(|(key, value)| text::clip(&format!("{key}={value}"), 130))
             .join("\n")
     });
-    let option = details
-        .and_then(|details| details.option)
-        .filter(|_| job.summary.kind == Some(Kind::Batch));
+    let option = match job.summary.kind {
+        Some(Kind::Batch) => details.and_then(|details| details.option),
+        _ => None,
+    };
     let facts = [
         ("Project", Some(job.key.project().to_string())),
         ("Region", Some(job.key.region().into())),
         ("Id", Some(job.key.id().into())),
         (
             "Type",
-            Some(job.summary.kind.map_or("Unknown", Kind::label).into()),
+            Some(
+                job.summary
+                    .kind
+                    .as_ref()
+                    .map_or("Unknown", Kind::label)
+                    .into(),
+            ),
         ),
         ("SDK", job.summary.sdk.map(|sdk| sdk.label().into())),
         ("Started", job.started().map(|time| zone.exact(time))),
@@ -89,7 +91,7 @@ fn details(model: &Model, job: &Job) -> Vec<Fact> {
             option.map(|option| match option {
                 PauseOption::Absent => "Fails".into(),
                 PauseOption::Enabled(Some(duration)) => {
-                    format!("Pauses for {}", text::duration(duration))
+                    format!("Pauses for {}", wording::duration(duration))
                 }
                 PauseOption::Enabled(None) => "Pauses, for an unknown time".into(),
             }),
@@ -126,8 +128,8 @@ pub fn Usage() -> impl IntoView {
         _ => "Work that a cancel would lose",
     });
     let facts = select(usage);
-    let absence = select(move |model, job| match job.usage() {
-        None => Some(unread(model, job, Part::Usage, "metrics")),
+    let absence = select(move |_, job| match job.usage().value() {
+        None => Some(wording::unread(job.usage(), "its metrics")),
         Some(_) => facts
             .read()
             .is_empty()
@@ -143,8 +145,13 @@ pub fn Usage() -> impl IntoView {
     }
 }
 
-fn usage(_: &Model, job: &Job) -> Vec<Fact> {
-    let usage = job.usage().copied().unwrap_or_default();
+fn usage(_: &Model, job: JobReport) -> Vec<Fact> {
+    let usage = job.usage().value().copied().unwrap_or_default();
+    let vcpus = if *job.state() == State::Running {
+        usage.vcpus
+    } else {
+        None
+    };
     let facts = [
         ("vCPU", usage.vcpu_hours, "hours"),
         ("Memory", usage.memory_gb_hours, "GB hours"),
@@ -157,16 +164,12 @@ fn usage(_: &Model, job: &Job) -> Vec<Fact> {
                 "GB"
             },
         ),
-        (
-            "Holds now",
-            usage.vcpus.filter(|_| *job.state() == State::Running),
-            "vCPUs",
-        ),
+        ("Holds now", vcpus, "vCPUs"),
     ];
     facts
         .into_iter()
         .filter_map(|(term, amount, unit)| {
-            Some((term, format!("{} {unit}", text::amount(amount?))))
+            Some((term, format!("{} {unit}", wording::amount(amount?))))
         })
         .collect()
 }

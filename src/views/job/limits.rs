@@ -1,30 +1,37 @@
 //! Whether a running job can pause, and if not, why.
 
-use dataflow_console_core::job::{
-    Launcher,
-    limits::{self, Gap, Limit, Verdict},
+use dataflow_console_core::{
+    job::{
+        Launcher,
+        limits::{self, Gap, Limit, Verdict},
+    },
+    wording::{self, Label},
 };
 use leptos::prelude::*;
 
-use super::{Check, Mark, select};
+use super::{
+    check::{Check, Mark},
+    open_job::select,
+};
 use crate::views::launch_flag::LaunchFlag;
 
 #[component]
 pub fn Limits() -> impl IntoView {
-    let checklist = select(|model, job| Some(model.console.store().limits(job)));
-    let launcher = select(|_, job| Launcher::of(job));
+    let checklist = select(|_, job| Some(job.limits()));
+    let launcher = select(|_, job| Launcher::of(&job));
     let line = |(limit, verdict): (Limit, Verdict)| {
         let (mark, note) = match verdict {
             Verdict::Met => (Mark::Fine, ""),
-            Verdict::Unmet(obstacle) => (Mark::Warning, obstacle.remedy()),
-            Verdict::Unknown(gap) => (Mark::Unknown, gap.explanation()),
+            Verdict::Unmet(obstacle) => (Mark::Warning, wording::limit_remedy(obstacle)),
+            Verdict::Unknown(gap) => (Mark::Unknown, wording::gap_explanation(gap)),
         };
         let lead = if mark == Mark::Warning {
             "Not met: "
         } else {
             ""
         };
-        view! { <Check mark>{lead} {limit.label()} <p class="minor">{note}</p></Check> }
+        let label = limit.label().to_owned();
+        view! { <Check mark>{lead} {label} <p class="minor">{note}</p></Check> }
     };
     let lines = move || {
         let lines = checklist.get().into_iter().flatten();

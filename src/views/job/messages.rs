@@ -2,12 +2,13 @@
 
 use dataflow_console_core::{
     cause::Importance,
-    read::{FoldedMessage, MAX_MESSAGES, Part},
+    read::{FoldedMessage, MAX_MESSAGES},
     text,
+    wording::{self, Label},
 };
 use leptos::prelude::*;
 
-use super::{select, unread};
+use super::open_job::select;
 use crate::{
     app::use_app,
     views::widgets::{SearchField, Select},
@@ -25,15 +26,12 @@ const LEVELS: [(Importance, &str); 4] = [
 #[component]
 pub fn Messages() -> impl IntoView {
     let app = use_app();
-    let (words, level, limit) = (
-        RwSignal::new(String::new()),
-        RwSignal::new(1),
-        RwSignal::new(PAGE),
-    );
+    let words = RwSignal::new(String::new());
+    let level = RwSignal::new(1);
+    let limit = RwSignal::new(PAGE);
     let received = select(|model, _| {
         model
             .console
-            .store()
             .open_job()
             .map(|open| (open.feed.count(), open.feed.dropped))
     });
@@ -43,35 +41,30 @@ pub fn Messages() -> impl IntoView {
             return Default::default();
         };
         let model = app.read_untracked();
-        let feed = model.console.store().open_job().map(|open| &open.feed);
+        let feed = model.console.open_job().map(|open| &open.feed);
         feed.map(|feed| feed.search(LEVELS[level.get()].0, &words.read(), limit.get()))
             .unwrap_or_default()
     });
-    let status = select(move |model, job| {
-        let feed = &model.console.store().open_job()?.feed;
-        let is_current = feed.read_at.is_some()
-            && model
-                .console
-                .store()
-                .problem(Part::Messages, &job.key)
-                .is_none();
+    let status = select(move |model, _| {
+        let feed = &model.console.open_job()?.feed;
+
         let remarks = [
             Some(format!(
                 "{} of {}.",
-                text::number(found.read().1),
-                text::count(feed.count(), "message")
+                wording::number(found.read().1),
+                wording::count(feed.count(), "message")
             )),
-            (!is_current).then(|| unread(model, job, Part::Messages, "messages")),
+            (!feed.read.is_known()).then(|| wording::unread(&feed.read, "its messages")),
             (feed.dropped > 0).then(|| {
                 format!(
                     "Only the newest {} are kept here.",
-                    text::number(MAX_MESSAGES)
+                    wording::number(MAX_MESSAGES)
                 )
             }),
             (feed.unreadable > 0).then(|| {
                 format!(
                     "{} could not be read.",
-                    text::count(feed.unreadable, "message")
+                    wording::count(feed.unreadable, "message")
                 )
             }),
         ];
@@ -123,9 +116,9 @@ pub fn Messages() -> impl IntoView {
 #[component]
 fn MessageLine(line: Memo<FoldedMessage>) -> impl IntoView {
     let time = use_app().select(move |model| {
-        let (zone, time) = (model.zone(), line.read().message.time?);
-        let is_today =
-            zone.at(time).date_naive() == zone.at(model.console.service_now()).date_naive();
+        let zone = model.zone();
+        let time = line.read().message.time?;
+        let is_today = zone.at(time).date_naive() == zone.at(model.console.now()).date_naive();
         Some((
             zone.at(time)
                 .format(if is_today { "%H:%M:%S" } else { "%-d %b %H:%M" })
@@ -134,10 +127,11 @@ fn MessageLine(line: Memo<FoldedMessage>) -> impl IntoView {
         ))
     });
     let message = line.get_untracked().message;
-    let (summary, importance) = (message.line(), message.importance.label());
+    let summary = message.line();
+    let importance = message.importance.label().to_owned();
     let repeats = move || {
         let count = line.read().count;
-        (count > 1).then(|| view! { <span class="tag">{text::count(count, "time")}</span> })
+        (count > 1).then(|| view! { <span class="tag">{wording::count(count, "time")}</span> })
     };
     let body = if summary == message.text.trim() {
         view! { <p>{summary} " " {repeats}</p> }.into_any()
@@ -162,7 +156,7 @@ fn MessageLine(line: Memo<FoldedMessage>) -> impl IntoView {
                         {short}
                     </span>
                 }
-            }} <span class=importance.to_lowercase()>{importance}</span> {body}
+            }} <span class=importance.to_lowercase()>{importance.clone()}</span> {body}
         </li>
     }
 }

@@ -2,14 +2,21 @@
 
 mod before_resume;
 mod cause;
+mod check;
 mod commands;
 mod details;
 mod limits;
 mod messages;
+mod open_job;
 mod stages;
 mod time_left;
 
-use dataflow_console_core::{Action, Job, JobKey, State, job::links, read::Part, text};
+use dataflow_console_core::{
+    JobKey, State,
+    job::links,
+    text,
+    wording::{self, Describe},
+};
 use leptos::prelude::*;
 
 use self::{
@@ -19,41 +26,22 @@ use self::{
     details::{Details, Usage},
     limits::Limits,
     messages::Messages,
+    open_job::select,
     stages::Stages,
     time_left::TimeLeft,
 };
-use super::widgets::{ActionButton, CopyButton, Icon, Menu, OutsideLink, StateBadge, state_age};
-use crate::{app::use_app, browser::history, model::Model};
-
-/// The part of the open job that a view shows.
-fn select<T>(part: impl Fn(&Model, &Job) -> T + Send + Sync + 'static) -> Memo<T>
-where
-    T: Default + PartialEq + Send + Sync + 'static,
-{
-    use_app().select(move |model| {
-        model
-            .open_job()
-            .map(|job| part(model, job))
-            .unwrap_or_default()
-    })
-}
-
-/// What to say in place of a part that has not been read.
-fn unread(model: &Model, job: &Job, part: Part, what: &str) -> String {
-    match model.console.store().problem(part, &job.key) {
-        Some(problem) => format!("The {what} could not be read. {}", problem.cause()),
-        None => format!("Reading the {what}…"),
-    }
-}
+use super::widgets::{ActionButton, CopyButton, Icon, Menu, OutsideLink, StateBadge};
+use crate::{app::use_app, browser::history};
 
 #[component]
 pub fn JobPage(key: JobKey) -> impl IntoView {
-    let (app, key) = (use_app(), StoredValue::new(key));
+    let app = use_app();
+    let key = StoredValue::new(key);
     let state = select(|_, job| Some(job.state().clone()));
     let is = move |states: &'static [State]| {
         move || state.get().is_some_and(|state| states.contains(&state))
     };
-    let has_limit = select(|_, job| time_left::has_own_limit(job));
+    let has_limit = select(|_, job| time_left::has_own_limit(&job));
 
     view! {
         <a class="back" href=app.select(|model| model.list_address().href())>
@@ -97,21 +85,13 @@ pub fn JobPage(key: JobKey) -> impl IntoView {
 #[component]
 fn Missing(key: JobKey) -> impl IntoView {
     let id = key.id().to_owned();
-    let why = use_app().select(move |model| {
-        let store = model.console.store();
-        match store
-            .problem(Part::Details, &key)
-            .or(store.problem(Part::Status, &key))
-        {
-            _ if !key.is_addressable() => {
-                "This job's region is not known, so it can't be read.".into()
-            }
-            Some(problem) => format!(
-                "This job could not be read. {}",
-                problem.explain_for_job(key.project())
-            ),
-            None => "Reading the job…".into(),
-        }
+    let why = use_app().select(move |model| match model.console.job(&key).problem() {
+        _ if !key.is_addressable() => "This job's region is not known, so it can't be read.".into(),
+        Some(problem) => format!(
+            "This job could not be read. {}",
+            wording::explain_for_job(problem, key.project())
+        ),
+        None => "Reading the job…".into(),
     });
 
     view! {
@@ -127,24 +107,15 @@ fn Heading(key: JobKey) -> impl IntoView {
     let key = StoredValue::new(key);
     let name = select(|_, job| text::clip(job.name(), 200));
     let state = select(|_, job| Some(job.state().clone()));
-    let age = select(|model, job| state_age(job, model.console.service_now()));
-    let pending = select(|model, job| model.console.pending(job));
-    let doubt = select(|model, job| {
-        let cause = model
-            .console
-            .store()
-            .problem(Part::Status, &job.key)?
-            .cause();
+    let age = select(|model, job| wording::state_age(&job, model.console.now()));
+    let pending = select(|_, job| job.pending().map(|pending| pending.describe()));
+    let doubt = select(|_, job| {
+        let cause = job.read_problem()?.describe();
         Some(format!(
             "The job's status could not be read, so this is its last known state. {cause}"
         ))
     });
-    let offered = select(|model, job| {
-        Action::ALL
-            .into_iter()
-            .filter(|action| model.console.check(*action, job).is_ok())
-            .collect::<Vec<_>>()
-    });
+    let offered = select(|_, job| job.actions());
 
     view! {
         <div class="job-heading">
@@ -153,7 +124,7 @@ fn Heading(key: JobKey) -> impl IntoView {
             <span class="quiet">{age}</span>
             <span class="busy">{pending}</span>
             <div class="actions">
-                <For each=move || offered.get() key=|action| action.slug() let:action>
+                <For each=move || offered.get() key=|action| *action let:action>
                     <ActionButton
                         action
                         key=key.get_value()
@@ -185,32 +156,5 @@ fn Heading(key: JobKey) -> impl IntoView {
             </div>
         </div>
         {move || doubt.get().map(|doubt| view! { <p class="notice">{doubt}</p> })}
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Mark {
-    Fine,
-    Warning,
-    Unknown,
-}
-
-/// One line of a checklist.
-#[component]
-fn Check(mark: Mark, children: Children) -> impl IntoView {
-    let (icon, word) = match mark {
-        Mark::Fine => ("done", "Fine: "),
-        Mark::Warning => ("warning", "Warning: "),
-        Mark::Unknown => ("unknown", "Unknown: "),
-    };
-
-    view! {
-        <li class=format!("check {icon}")>
-            <Icon name=icon />
-            <div>
-                <span class="unseen">{word}</span>
-                {children()}
-            </div>
-        </li>
     }
 }

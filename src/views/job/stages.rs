@@ -1,14 +1,13 @@
 //! How far the job has got, and what a pause keeps.
 
 use dataflow_console_core::{
-    Job, State,
-    job::{Kind, StageProgress, StateGroup, links},
-    read::Part,
-    text,
+    JobReport, State,
+    job::{Kind, Stage, StageProgress, StateGroup, links},
+    wording,
 };
 use leptos::prelude::*;
 
-use super::{select, unread};
+use super::open_job::select;
 use crate::{model::Model, views::widgets::OutsideLink};
 
 #[derive(Clone, PartialEq)]
@@ -20,16 +19,17 @@ struct Step {
 
 #[component]
 pub fn Stages() -> impl IntoView {
-    let summary = select(|model, job| match (job.stages(), job.stages_done()) {
-        (None, _) => unread(model, job, Part::Stages, "stages"),
+    let summary = select(|_, job| match (job.stages().value(), job.stages_done()) {
+        (None, _) => wording::unread(job.stages(), "its stages"),
         (_, None) => "Dataflow lists no stages for this job.".into(),
-        (_, Some((_, all))) if job.summary.kind == Some(Kind::Streaming) => text::number(all),
+        (_, Some((_, all))) if job.summary.kind == Some(Kind::Streaming) => wording::number(all),
         (_, Some((done, all))) if job.state().group() == StateGroup::Paused => {
             format!("{done} of {all} done and kept")
         }
         (_, Some((done, all))) => format!("{done} of {all} done"),
     });
-    let (steps, graph) = (select(steps), select(|_, job| links::graph(&job.key)));
+    let steps = select(steps);
+    let graph = select(|_, job| links::graph(&job.key));
     let step = |Step {
                     name,
                     progress,
@@ -54,13 +54,13 @@ pub fn Stages() -> impl IntoView {
     }
 }
 
-fn steps(model: &Model, job: &Job) -> Vec<Step> {
-    let Some(open) = model.console.store().open_job() else {
+fn steps(model: &Model, job: JobReport) -> Vec<Step> {
+    let Some(open) = model.console.open_job() else {
         return Vec::new();
     };
-    let step = |stage: &dataflow_console_core::job::Stage| Step {
+    let step = |stage: &Stage| Step {
         name: open.stage_name(*stage),
-        progress: stage.progress.describe(job.state()),
+        progress: wording::stage_progress(stage.progress, job.state()),
         class: match (stage.progress, job.state()) {
             (StageProgress::Done, _) => "done",
             (StageProgress::NotStarted, _) => "",
@@ -70,5 +70,10 @@ fn steps(model: &Model, job: &Job) -> Vec<Step> {
             (StageProgress::Running | StageProgress::Stopped, _) => "ended-early",
         },
     };
-    job.stages().unwrap_or_default().iter().map(step).collect()
+    job.stages()
+        .value()
+        .into_iter()
+        .flatten()
+        .map(step)
+        .collect()
 }

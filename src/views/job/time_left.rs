@@ -1,14 +1,17 @@
 //! How long have I got?
 
 use dataflow_console_core::{
-    Job, State,
+    Job, JobReport, State,
     job::{self, Bound},
-    read::Part,
+    wording::{self, Describe},
 };
 use leptos::prelude::*;
 
-use super::{select, unread};
-use crate::{model::Model, views::widgets::urgency_class};
+use super::open_job::select;
+use crate::{
+    model::Model,
+    views::widgets::{Paragraphs, urgency_class},
+};
 
 /// Whether a running job must finish sooner than any batch job must.
 pub fn has_own_limit(job: &Job) -> bool {
@@ -27,53 +30,73 @@ struct Facts {
 }
 
 impl Facts {
-    fn new(model: &Model, job: &Job) -> Self {
-        let now = model.console.service_now();
+    fn new(model: &Model, job: JobReport) -> Self {
+        let now = model.console.now();
         let deadline = match job.state() {
             State::Running => job.finish_by(),
-            State::Pausing => job.deadline_if_paused_at(now),
-            _ => job.deadline(),
+            _ => job.deadline(now),
         };
         let Some(deadline) = deadline else {
-            let (figure, explanation) = match job.details() {
-                Some(_) => (
-                    "Unknown",
-                    "Its pause duration can't be read. It is between an hour and seven days, counted from the pause."
-                        .into(),
-                ),
-                None => ("Not read", unread(model, job, Part::Details, "options")),
-            };
-            return Self {
-                figure: figure.into(),
-                class: "quiet",
-                explanation,
-                exact: String::new(),
-            };
+            return Self::unknown(model, job);
         };
-        let (left, moment) = (
-            job::TimeLeft::until(deadline.at, now),
-            model.moment(deadline.at),
-        );
+        let left = job::TimeLeft::until(deadline.at, now);
+        let moment = model.moment(deadline.at);
         let lead = if *job.state() == State::Pausing {
             "If it were paused now: "
         } else {
             ""
         };
         Self {
-            figure: left.to_string(),
+            figure: left.describe(),
             class: urgency_class(left.urgency()),
             explanation: format!(
                 "{lead}{} An estimate.",
-                deadline.bound.explain(&moment.spoken, deadline.at <= now)
+                wording::bound_explanation(&deadline.bound, &moment.spoken, deadline.at <= now)
             ),
             exact: moment.exact,
         }
+    }
+
+    fn unknown(model: &Model, job: JobReport) -> Self {
+        let now = model.console.now();
+        let Some(left) = job.time_left(now).and_then(|left| left.into_value()) else {
+            return Self {
+                figure: "Not read".into(),
+                class: "quiet",
+                explanation: wording::unread(job.details(), "its options"),
+                exact: String::new(),
+            };
+        };
+        let mut facts = Self {
+            figure: "Unknown".into(),
+            class: left.urgency().map_or("quiet", |urgency| urgency_class(Some(urgency))),
+            explanation: "Its pause duration can't be read. It is between an hour and seven days, counted from the pause.".into(),
+            exact: String::new(),
+        };
+        if let job::TimeLeft::Unknown {
+            at_most: Some(most),
+        } = left
+            && let Some(limit) = job.finish_by()
+        {
+            let moment = model.moment(limit.at);
+            facts.figure = format!("At most {}", wording::estimate(most));
+            facts.explanation.push(' ');
+            facts.explanation +=
+                &wording::bound_explanation(&limit.bound, &moment.spoken, limit.at <= now);
+            facts.exact = moment.exact;
+        }
+        facts
     }
 }
 
 #[component]
 pub fn TimeLeft() -> impl IntoView {
     let facts = select(Facts::new);
+    // A paused job has them under "Before you resume".
+    let caveats = select(|_, job| match job.state() {
+        State::Paused => Vec::new(),
+        _ => wording::file_caveats(&job),
+    });
 
     view! {
         <section class="time-left">
@@ -86,6 +109,7 @@ pub fn TimeLeft() -> impl IntoView {
                     <p class="minor">{exact}</p>
                 }
             }}
+            <Paragraphs class="minor" texts=caveats />
         </section>
     }
 }

@@ -2,8 +2,7 @@
 
 use dataflow_console_core::{
     job::links,
-    list::{LABELS_OF_LATEST, MESSAGES_OF_LATEST},
-    text::{self, count},
+    wording::{self, count},
 };
 use leptos::prelude::*;
 
@@ -36,7 +35,11 @@ fn Remarks(class: &'static str, remarks: Memo<Vec<Remark>>) -> impl IntoView {
 pub fn Caveats() -> impl IntoView {
     let remarks = use_app().select(|model| {
         narrowings(model)
-            .chain(gaps(model).map(Remark::plain))
+            .chain(
+                wording::gaps(&model.list.listing, model.console.projects())
+                    .into_iter()
+                    .map(Remark::plain),
+            )
             .collect()
     });
 
@@ -50,9 +53,13 @@ pub fn NoJobs() -> impl IntoView {
 
 /// What keeps jobs off the list, and has no control of its own.
 fn narrowings(model: &Model) -> impl Iterator<Item = Remark> {
-    let (address, hidden) = (&model.address, model.hidden_projects());
+    let address = &model.address;
+    let hidden = model.hidden_projects();
     let projects = (!hidden.is_empty()).then(|| {
-        let text = format!("This address leaves out your {}.", text::list(&hidden, 3));
+        let text = format!(
+            "This address leaves out your {}.",
+            wording::list(&hidden, 3)
+        );
         Remark::linked(
             text,
             "Show yours too",
@@ -60,7 +67,10 @@ fn narrowings(model: &Model) -> impl Iterator<Item = Remark> {
         )
     });
     let all = address
-        .with(|address| (address.jobs.only, address.jobs.cause) = (None, None))
+        .with(|address| {
+            address.jobs.only = None;
+            address.jobs.cause = None;
+        })
         .href();
     let only = match (&address.jobs.only, address.jobs.cause) {
         (Some(jobs), _) => Some(format!(
@@ -77,59 +87,11 @@ fn narrowings(model: &Model) -> impl Iterator<Item = Remark> {
         .chain(only.map(|text| Remark::linked(text, "Show all jobs", all)))
 }
 
-fn gaps(model: &Model) -> impl Iterator<Item = String> {
-    let (listing, gaps) = (&model.list.listing, model.list.listing.gaps);
-    let about = |amount: usize, noun: &str, rest: &str| {
-        (amount > 0).then(|| format!("{} {rest}", count(amount, noun)))
-    };
-    let labels = text::number(LABELS_OF_LATEST);
-    let has_others = !listing.empty_projects.is_empty()
-        && listing.empty_projects.len() < model.console.projects().len();
-    let remarks = [
-        listing.search.complaint.clone(),
-        about(
-            gaps.being_read,
-            "more job",
-            "may match, and will be read in a moment…",
-        ),
-        about(
-            gaps.unreadable,
-            "more job",
-            "may match, but could not be read.",
-        ),
-        about(
-            gaps.too_old_for_labels,
-            "older job",
-            &format!("not looked at: labels are read for the {labels} latest of each ended state."),
-        ),
-        about(
-            gaps.too_old_for_messages,
-            "older failure",
-            &format!(
-                "not searched by cause: messages are read for the {MESSAGES_OF_LATEST} latest."
-            ),
-        ),
-        about(
-            gaps.deadlines_unknown,
-            "job",
-            "included because the deadline is unknown.",
-        ),
-        about(gaps.linked_missing, "job", "of this link not found so far."),
-        has_others.then(|| format!("No jobs in {}.", text::list(&listing.empty_projects, 5))),
-    ];
-    remarks.into_iter().flatten()
-}
-
 fn why_empty(model: &Model) -> Vec<Remark> {
-    let (address, listing, projects) = (
-        &model.address,
-        &model.list.listing,
-        model.console.projects(),
-    );
-    let (freshness, unfiltered) = (
-        model.console.freshness(projects),
-        address.jobs.without_filters(),
-    );
+    let address = &model.address;
+    let listing = &model.list.listing;
+    let freshness = model.console.freshness();
+    let unfiltered = address.jobs.without_filters();
     let clear = Remark::linked(
         "",
         "Clear the filters",
@@ -168,7 +130,7 @@ fn why_empty(model: &Model) -> Vec<Remark> {
             };
             vec![
                 Remark::plain(verdict),
-                Remark::plain(looked_at(model)),
+                Remark::plain(wording::looked_at(listing, model.console.projects())),
                 clear,
             ]
         }
@@ -178,40 +140,11 @@ fn why_empty(model: &Model) -> Vec<Remark> {
         _ => vec![
             Remark::plain(format!(
                 "No jobs in {}.",
-                text::list(&listing.empty_projects, 5)
+                wording::list(&listing.empty_projects, 5)
             )),
             Remark::plain(
                 "Dataflow keeps ended jobs for 30 days, and new ones appear here by themselves.",
             ),
         ],
     }
-}
-
-fn looked_at(model: &Model) -> String {
-    let search = &model.list.listing.search;
-    let parts: [(bool, &[&str]); 4] = [
-        (
-            search.has_words(),
-            &["names", "regions", "projects", "accelerators"],
-        ),
-        (search.has_words() || !search.pasted.is_empty(), &["ids"]),
-        (search.has_words() || search.has_causes(), &["causes"]),
-        (search.has_labels(), &["labels"]),
-    ];
-    let parts = text::list(
-        parts
-            .into_iter()
-            .filter(|(is_searched, _)| *is_searched)
-            .flat_map(|(_, parts)| parts),
-        9,
-    );
-    let parts = if parts.is_empty() {
-        parts
-    } else {
-        format!("the {parts} of ")
-    };
-    format!(
-        "Looked at {parts}the jobs in {}.",
-        text::list(model.console.projects(), 3)
-    )
 }

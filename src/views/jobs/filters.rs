@@ -4,6 +4,7 @@ use chrono::NaiveDateTime;
 use dataflow_console_core::{
     job::Kind,
     list::{Column, Query, Sort},
+    wording::Label,
 };
 use leptos::{ev::SubmitEvent, prelude::*};
 
@@ -15,10 +16,10 @@ use crate::{
 /// As a `datetime-local` field has it.
 const FIELD_FORMAT: &str = "%Y-%m-%dT%H:%M";
 const ORDERS: [(Column, &str); 5] = [
-    (Column::Urgency, "Time left"),
+    (Column::Deadline, "Time left"),
     (Column::Name, "Name"),
     (Column::State, "State"),
-    (Column::Place, "Project and region"),
+    (Column::Project, "Project and region"),
     (Column::Age, "Age"),
 ];
 
@@ -69,11 +70,9 @@ pub fn ExpiresMenu() -> impl IntoView {
 fn ExpiryChoices() -> impl IntoView {
     let app = use_app();
     let model = app.read_untracked();
-    let (zone, now, chosen) = (
-        model.zone(),
-        model.console.service_now(),
-        model.address.jobs.expires_before,
-    );
+    let zone = model.zone();
+    let now = model.console.now();
+    let chosen = model.address.jobs.expires_before;
     let choice = |(label, limit): (&'static str, Option<_>)| {
         let href = model
             .address
@@ -194,7 +193,7 @@ fn Filters() -> impl IntoView {
         <div class="item fields">
             <Select
                 label="Job type"
-                options=kinds.map(|kind| kind.map_or("Any", Kind::label).into()).to_vec()
+                options=kinds.map(|kind| kind.as_ref().map_or("Any", Kind::label).into()).to_vec()
                 chosen=Signal::derive(move || {
                     kinds.iter().position(|kind| *kind == query.read().kind).unwrap_or_default()
                 })

@@ -2,11 +2,11 @@
 
 use dataflow_console_core::{
     list::{Group, Heading},
-    text,
+    wording::{self, Label},
 };
 use leptos::{ev::MouseEvent, prelude::*};
 
-use super::{incident::ResumeAll, table::Tick};
+use super::{incident::ResumeAll, tick::Tick};
 use crate::{app::use_app, model::Model};
 
 #[component]
@@ -20,14 +20,10 @@ pub fn GroupRow(heading: Heading) -> impl IntoView {
             .map_or(0, |group| group.jobs.len())
     };
     let title = app.select(move |model| {
-        let title = model
-            .list
-            .listing
-            .group(heading)
-            .map(|Group { title, .. }| title.as_str());
+        let title = model.list.listing.group(heading).map(Group::label);
         format!(
             "{}: {}",
-            text::count(members(model), "job"),
+            wording::count(members(model), "job"),
             title.unwrap_or_default()
         )
     });
@@ -58,15 +54,14 @@ pub fn GroupRow(heading: Heading) -> impl IntoView {
     };
     // Jobs with no known cause have nothing in common that could be over.
     let live = app.select(move |model| {
-        let group = model
-            .list
-            .listing
-            .group(heading)
-            .filter(|_| matches!(heading, Heading::Cause(_)));
+        let group = match heading {
+            Heading::Cause(_) => model.list.listing.group(heading),
+            _ => None,
+        };
         let jobs = group
             .into_iter()
             .flat_map(|group| &group.jobs)
-            .filter_map(|id| model.console.store().jobs().get(*id));
+            .filter_map(|id| model.console.row(*id));
         jobs.filter(|job| job.state().is_live())
             .map(|job| job.key.clone())
             .collect::<Vec<_>>()

@@ -1,12 +1,12 @@
 //! The lines above the list, which tell the story: what is paused, why, and what is left to do.
 
 use dataflow_console_core::{
-    Action, Job, JobKey, State,
+    Action, JobKey,
     cause::CauseGroup,
+    console::{NextLoss, Proposal},
     job::links,
-    list::{SharedCause, shared_causes},
-    run::{Order, describe_unsent},
-    text,
+    list::SharedCause,
+    wording::{self, Describe},
 };
 use itertools::Itertools;
 use leptos::prelude::*;
@@ -14,7 +14,7 @@ use leptos::prelude::*;
 use crate::{
     app::use_app,
     browser::history,
-    model::{Model, NextLoss, Screen, Situation},
+    model::{Model, Screen},
     views::widgets::{CopyButton, urgency_class},
 };
 
@@ -22,24 +22,34 @@ const MAX_CAUSES: usize = 3;
 
 #[component]
 pub fn Headline() -> impl IntoView {
-    let situation = use_app().select(|model| Situation::of(&model.console));
+    let situation = use_app().select(|model| model.console.situation());
+    let caveats = move || {
+        situation
+            .read()
+            .caveats
+            .iter()
+            .map(Describe::describe)
+            .join(" ")
+    };
 
     view! {
         <h1 class="headline">
-            <strong>{move || situation.get().lead}</strong>
+            <strong>{move || wording::situation_lead(&situation.read())}</strong>
             " "
-            {move || situation.get().next.map(|next| view! { <TimeToLoss next /> })}
+            {move || situation.read().next.map(|next| view! { <TimeToLoss next /> })}
             " "
-            <small>{move || situation.get().caveat}</small>
+            <small>{caveats}</small>
         </h1>
     }
 }
 
 #[component]
-fn TimeToLoss(next: NextLoss) -> impl IntoView {
+pub fn TimeToLoss(next: NextLoss) -> impl IntoView {
+    let (words, time) = wording::next_loss(&next);
+
     view! {
         <span>
-            {next.words} " " <strong class=urgency_class(next.urgency)>{next.time}</strong> "."
+            {words} " " <strong class=urgency_class(next.left.urgency())>{time}</strong> "."
         </span>
     }
 }
@@ -62,10 +72,7 @@ pub fn SharedCauses() -> impl IntoView {
 }
 
 fn causes(model: &Model) -> impl Iterator<Item = SharedCause<'_>> {
-    let console = &model.console;
-    shared_causes(console.store(), console.projects(), console.service_now())
-        .into_iter()
-        .take(MAX_CAUSES)
+    model.console.shared_causes().into_iter().take(MAX_CAUSES)
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -101,17 +108,20 @@ impl CauseFacts {
         } else {
             String::new()
         };
-        let is_relaunched = |job: &&&Job| model.console.store().relaunch(job).job().is_some();
+        let reports = shared
+            .paused
+            .iter()
+            .filter_map(|job| model.console.job(&job.key).into_value());
         let mut address = model.address.of_screen(Screen::Jobs);
         address.jobs.cause = Some(shared.cause.group);
         Self {
             headline: shared.cause.headline.clone(),
             extent: format!(
                 "{}{}{place}.",
-                text::list(counts, 2),
+                wording::list(counts, 2),
                 since.unwrap_or_default()
             ),
-            left_out: match shared.paused.iter().filter(is_relaunched).count() {
+            left_out: match reports.filter(|job| job.is_relaunched()).count() {
                 0 => String::new(),
                 1 => " One may have been relaunched, and is left out.".into(),
                 count => format!(" {count} may have been relaunched, and are left out."),
@@ -156,100 +166,23 @@ fn CauseLine(group: CauseGroup) -> impl IntoView {
 pub fn ResumeAll(jobs: Signal<Vec<JobKey>>, class: &'static str) -> impl IntoView {
     let app = use_app();
     let count = app.select(move |model| {
-        let (console, jobs) = (&model.console, jobs.read());
-        jobs.iter()
-            .filter(|key| {
-                console
-                    .store()
-                    .find(key)
-                    .is_some_and(|job| console.would_resume(job))
-            })
-            .count()
+        let jobs = jobs.read();
+        let reports = jobs
+            .iter()
+            .filter_map(|key| model.console.job(key).into_value());
+        reports.filter(|job| job.would_resume()).count()
     });
     let propose = move |_| {
         let jobs = jobs.get();
-        app.update(|model| model.propose_found(Action::Resume, jobs));
+        app.update(|model| model.console.propose(Proposal::Found(Action::Resume, jobs)));
     };
 
     view! {
         <Show when=move || { count.get() > 0 }>
             <button class=class on:click=propose>
                 "Resume "
-                {move || text::number(count.get())}
+                {move || wording::number(count.get())}
             </button>
-        </Show>
-    }
-}
-
-#[derive(Clone, Default, PartialEq)]
-struct Unsent {
-    lead: String,
-    jobs: Vec<JobKey>,
-    next: Option<NextLoss>,
-    reason: String,
-}
-
-/// Resumes that were held back or never sent. Their jobs are still running out of time.
-#[component]
-pub fn UnsentResumes() -> impl IntoView {
-    let app = use_app();
-    let unsent = app.select(|model| {
-        let (console, store) = (&model.console, model.console.store());
-        let entries = console.runs().unsent_resumes(store, console.service_now());
-        let jobs = entries
-            .iter()
-            .filter_map(|(_, entry)| store.find(&entry.job));
-        Unsent {
-            lead: describe_unsent(&entries),
-            jobs: entries.iter().map(|(_, entry)| entry.job.clone()).collect(),
-            next: NextLoss::among(jobs.filter(|job| *job.state() == State::Paused), console),
-            reason: entries
-                .first()
-                .map(|(run, entry)| run.progress(entry, store).text)
-                .unwrap_or_default(),
-        }
-    });
-    let lead = move || format!("{}.", unsent.read().lead);
-    let dismiss = move |_| {
-        app.update(|model| {
-            let console = &mut model.console;
-            let entries = console
-                .runs()
-                .unsent_resumes(console.store(), console.service_now());
-            let runs: Vec<_> = entries.iter().map(|(run, _)| run.id).dedup().collect();
-            runs.into_iter()
-                .for_each(|run| console.order(run, Order::Dismiss));
-        });
-    };
-    let review = move |_| {
-        let jobs = unsent.get().jobs;
-        app.update(|model| model.propose(Action::Resume, jobs));
-    };
-
-    view! {
-        <Show when=move || !unsent.read().jobs.is_empty()>
-            <section class="callout unsent" aria-label="Unsent resumes">
-                <div>
-                    <p>
-                        <strong>{lead}</strong>
-                        " "
-                        {move || unsent.get().next.map(|next| view! { <TimeToLoss next /> })}
-                    </p>
-                    <p class="minor">{move || unsent.get().reason}</p>
-                </div>
-                <button class="plain" on:click=dismiss>
-                    "Dismiss"
-                </button>
-                <a
-                    class="button plain"
-                    href=move || format!("./?{}", links::job_set_ending(unsent.read().jobs.iter()))
-                >
-                    "Show these"
-                </a>
-                <Show when=move || !app.read().console.is_read_only()>
-                    <button on:click=review>"Retry"</button>
-                </Show>
-            </section>
         </Show>
     }
 }

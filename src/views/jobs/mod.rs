@@ -6,17 +6,24 @@ mod group_row;
 mod incident;
 mod row;
 mod table;
+mod tick;
 mod toolbar;
+mod unsent;
 
-use dataflow_console_core::{job::StateGroup, text};
+use dataflow_console_core::{
+    job::StateGroup,
+    wording::{self, Label},
+};
 use leptos::{ev::KeyboardEvent, prelude::*};
+use strum::IntoEnumIterator;
 
 use self::{
     caveats::{Caveats, NoJobs},
     filters::{ExpiresMenu, FilterMenu},
-    incident::{Headline, SharedCauses, UnsentResumes},
+    incident::{Headline, SharedCauses},
     table::JobTable,
     toolbar::Toolbar,
+    unsent::UnsentRuns,
 };
 use super::widgets::{AddressSearch, Tab, Tabs};
 use crate::{app::use_app, model::Model};
@@ -35,7 +42,7 @@ pub fn JobList() -> impl IntoView {
     };
 
     view! {
-        <UnsentResumes />
+        <UnsentRuns />
         <Headline />
         <SharedCauses />
         <div class="controls">
@@ -63,8 +70,9 @@ pub fn JobList() -> impl IntoView {
 /// A count that may be too low has a plus.
 fn state_tabs(model: &Model) -> Vec<Tab> {
     use StateGroup::{Done, EndedEarly, Failed, OtherLive, Paused, Running};
-    let (listing, chosen) = (&model.list.listing, model.address.jobs.state);
-    let freshness = model.console.freshness(model.console.projects());
+    let listing = &model.list.listing;
+    let chosen = model.address.jobs.state;
+    let freshness = model.console.freshness();
     let is_open = |group: StateGroup| {
         let has_all = if group <= OtherLive {
             freshness.has_all_paused
@@ -74,14 +82,11 @@ fn state_tabs(model: &Model) -> Vec<Tab> {
         listing.is_count_open[group] || !has_all
     };
     let tab = |state: Option<StateGroup>| {
-        let groups = || {
-            StateGroup::ALL
-                .into_iter()
-                .filter(|group| state.is_none_or(|state| state == *group))
-        };
-        let count = text::number(groups().map(|group| listing.counts[group]).sum());
+        let groups =
+            || StateGroup::iter().filter(|group| state.is_none_or(|state| state == *group));
+        let count = wording::number(groups().map(|group| listing.counts[group]).sum());
         Tab {
-            label: state.map_or("All", StateGroup::label),
+            label: state.as_ref().map_or("All", StateGroup::label).into(),
             count: if groups().any(is_open) {
                 count + "+"
             } else {

@@ -1,39 +1,32 @@
 //! One job in the list.
 
 use dataflow_console_core::{
-    Action, Job, JobKey, State,
-    job::{Bound, TimeLeft, links},
+    Job, JobKey, JobReport, State,
+    job::{Bound, Deadline, TimeLeft, links},
     list::Heading,
     read::{JobId, Relaunch},
     text,
+    wording::{self, Describe},
 };
+use itertools::Itertools;
 use leptos::{ev::MouseEvent, html, prelude::*};
 
-use super::table::Tick;
+use super::tick::Tick;
 use crate::{
     app::{after_render, use_app},
     model::Model,
     views::widgets::{
-        ActionButton, CopyButton, Icon, Menu, OutsideLink, StateBadge, state_age, urgency_class,
+        ActionButton, CopyButton, Icon, LONG_NAME, Menu, OutsideLink, StateBadge, urgency_class,
     },
 };
 
-/// A longer name is set smaller, on two lines if need be.
-const LONG_NAME: usize = 36;
-/// A longer name may be cut all the same.
+/// A longer name may be cut.
 const UNCUT_NAME: usize = 64;
 
 #[component]
 pub fn JobRow(id: JobId) -> impl IntoView {
     let app = use_app();
-    let key = app
-        .read_untracked()
-        .console
-        .store()
-        .jobs()
-        .get(id)?
-        .key
-        .clone();
+    let key = app.read_untracked().console.row(id)?.key.clone();
     let name = select(id, |_, job| text::clip(job.name(), 200));
     let ticks = app.select(move |model| (usize::from(model.list.selection.contains(id)), 1));
     let tick_name = {
@@ -56,16 +49,14 @@ pub fn JobRow(id: JobId) -> impl IntoView {
 }
 
 /// A row may outlive its job by a moment.
-fn select<T>(id: JobId, part: fn(&Model, &Job) -> T) -> Memo<T>
+fn select<T>(id: JobId, part: fn(&Model, JobReport) -> T) -> Memo<T>
 where
     T: Default + PartialEq + Send + Sync + 'static,
 {
     use_app().select(move |model| {
         model
             .console
-            .store()
-            .jobs()
-            .get(id)
+            .row(id)
             .map(|job| part(model, job))
             .unwrap_or_default()
     })
@@ -73,30 +64,36 @@ where
 
 #[component]
 fn NameCell(id: JobId, key: JobKey, name: Memo<String>) -> impl IntoView {
-    let (app, link) = (use_app(), NodeRef::<html::A>::new());
+    let app = use_app();
+    let link = NodeRef::<html::A>::new();
     let wants_focus =
         app.select(move |model| model.list.wants_focus && model.list.cursor() == Some(id));
     Effect::new(move || {
-        if let Some(link) = link.get().filter(|_| wants_focus.get()) {
+        if wants_focus.get()
+            && let Some(link) = link.get()
+        {
             after_render(move || {
                 drop(link.focus());
                 app.update(|model| model.list.wants_focus = false);
             });
         }
     });
-    let place = select(id, |model, job| {
+    let place = select(id, |_, job| {
         let region = Some(job.key.region())
             .filter(|region| !region.is_empty())
             .unwrap_or("unknown region");
-        let id = if may_be_mistaken(model, job) {
+        let id = if may_be_mistaken(job) {
             format!("{} · ", job.key.id())
         } else {
             String::new()
         };
         format!("{id}{} · {region}", job.key.project())
     });
-    let relaunch = select(id, |model, job| {
-        match (*job.state() == State::Paused).then(|| model.console.store().relaunch(job))? {
+    let relaunch = select(id, |_, job| {
+        if *job.state() != State::Paused {
+            return None;
+        }
+        match job.relaunch().into_value()? {
             found @ Relaunch::Probable(_) => Some(("Relaunched", found.describe())),
             found @ Relaunch::Possible(_) => Some(("May be relaunched", found.describe())),
             _ => None,
@@ -129,7 +126,7 @@ fn NameCell(id: JobId, key: JobKey, name: Memo<String>) -> impl IntoView {
 }
 
 /// Whether its row could look like another job's.
-fn may_be_mistaken(model: &Model, job: &Job) -> bool {
+fn may_be_mistaken(job: JobReport) -> bool {
     let looks_alike = |other: &Job| {
         let apart = job
             .phase()
@@ -140,27 +137,19 @@ fn may_be_mistaken(model: &Model, job: &Job) -> bool {
             == (job.name(), job.key.region(), job.state())
             && apart.is_none_or(|hours| hours == 0)
     };
-    job.name().len() > UNCUT_NAME
-        || model
-            .console
-            .store()
-            .jobs()
-            .near_in_family(job)
-            .any(looks_alike)
+    job.name().len() > UNCUT_NAME || job.namesakes().any(looks_alike)
 }
 
 #[component]
 fn StateCell(id: JobId) -> impl IntoView {
     let state = select(id, |_, job| Some(job.state().clone()));
-    let note = select(id, |model, job| {
-        match (model.console.staleness(job), model.console.pending(job)) {
-            (Some(age), _) => (
-                "minor bad",
-                format!("stale, {} old", text::rough_duration(age)),
-            ),
-            (None, Some(request)) => ("minor busy", request),
-            (None, None) => ("minor", state_age(job, model.console.service_now())),
-        }
+    let note = select(id, |model, job| match (job.staleness(), job.pending()) {
+        (Some(age), _) => (
+            "minor bad",
+            format!("stale, {} old", wording::rough_duration(age)),
+        ),
+        (None, Some(request)) => ("minor busy", request.describe()),
+        (None, None) => ("minor", wording::state_age(&job, model.console.now())),
     });
     let since = select(id, |model, job| {
         job.phase()
@@ -176,36 +165,58 @@ fn StateCell(id: JobId) -> impl IntoView {
     }
 }
 
+/// A class, the figure, and a tooltip.
+fn time_left(model: &Model, job: JobReport) -> Option<(&'static str, String, Option<String>)> {
+    let now = model.console.now();
+    let explain = |deadline: Deadline| {
+        wording::bound_explanation(
+            &deadline.bound,
+            &model.zone().exact(deadline.at),
+            deadline.at <= now,
+        )
+    };
+    let Some(left) = job.time_left(now) else {
+        let limit = limit_worth_showing(model, &job)?;
+        let left = TimeLeft::until(limit.at, now);
+        return Some((
+            urgency_class(left.urgency()),
+            left.describe(),
+            Some(explain(limit)),
+        ));
+    };
+    let urgency = left.value().and_then(|left| left.urgency());
+    Some(match (job.deadline(now), left.value()) {
+        (Some(deadline), _) => (
+            urgency_class(urgency),
+            left.describe(),
+            Some(explain(deadline)),
+        ),
+        // The column is too narrow for both, so the row's note has the limit.
+        (None, Some(TimeLeft::Unknown { at_most: Some(_) })) => (
+            urgency_class(urgency),
+            TimeLeft::Unknown { at_most: None }.describe(),
+            job.finish_by().map(explain),
+        ),
+        (None, _) => ("quiet", left.describe(), None),
+    })
+}
+
+/// A running job has no deadline worth a mention, unless it is near or was asked about.
+fn limit_worth_showing(model: &Model, job: &Job) -> Option<Deadline> {
+    if *job.state() != State::Running {
+        return None;
+    }
+    let limit = job.finish_by()?;
+    let is_near = TimeLeft::until(limit.at, model.console.now())
+        .urgency()
+        .is_some();
+    let is_asked = model.address.jobs.expires_before.is_some();
+    (is_asked || (is_near && limit.bound != Bound::TenDays)).then_some(limit)
+}
+
 #[component]
 fn TimeLeftCell(id: JobId) -> impl IntoView {
-    let left = select(id, |model, job| {
-        let now = model.console.service_now();
-        // A running job has no deadline worth a mention, unless it is near or was asked about.
-        let limit = || {
-            let limit = job
-                .finish_by()
-                .filter(|_| matches!(job.state(), State::Running | State::Pausing))?;
-            let left = TimeLeft::until(limit.at, now);
-            let is_asked = model.address.jobs.expires_before.is_some();
-            (is_asked || (left.urgency().is_some() && limit.bound != Bound::TenDays))
-                .then_some(limit)
-        };
-        let deadline = job.deadline().or_else(limit);
-        let left = job.time_left(now).or(deadline
-            .as_ref()
-            .map(|deadline| TimeLeft::until(deadline.at, now)))?;
-        let class = if deadline.is_some() {
-            urgency_class(left.urgency())
-        } else {
-            "quiet"
-        };
-        let why = deadline.map(|deadline| {
-            deadline
-                .bound
-                .explain(&model.zone().exact(deadline.at), deadline.at <= now)
-        });
-        Some((class, left.to_string(), why))
-    });
+    let left = select(id, time_left);
 
     view! {
         <td class="left">
@@ -231,28 +242,23 @@ struct Why {
 }
 
 impl Why {
-    fn new(model: &Model, job: &Job) -> Self {
-        let (holdings, remark) = (
-            job.holdings(),
-            model.console.remark(job).unwrap_or_default(),
-        );
+    fn new(model: &Model, job: JobReport) -> Self {
+        let remark = job.why().map(|why| why.describe()).unwrap_or_default();
         if *job.state() == State::Running {
-            let (main, note) = if holdings.is_empty() {
-                (remark, holdings)
-            } else {
-                (holdings, remark)
-            };
+            let holdings = wording::holdings(&job);
+            let limit = limit_worth_showing(model, &job)
+                .and_then(|limit| wording::bound_note(&limit.bound));
+            let mut lines = [holdings, remark]
+                .into_iter()
+                .chain(limit)
+                .filter(|line| !line.is_empty());
             return Self {
-                main,
+                main: lines.next().unwrap_or_default(),
                 is_cause: false,
-                note,
+                note: lines.join(". "),
             };
         }
-        let bound = job.deadline().and_then(|deadline| deadline.bound.note());
-        let repeat = job
-            .diagnosis()
-            .and_then(|diagnosis| Some(diagnosis.repeat.as_ref()?.describe()));
-        let note = bound.or(repeat).unwrap_or_default();
+        let note = note(model, &job);
         let main = match (job.cause(), job.paused_here()) {
             // The group's heading has the cause.
             (Some(cause), _)
@@ -285,6 +291,30 @@ impl Why {
     }
 }
 
+/// What bears on the time that a paused job has left, and whether it has paused before.
+fn note(model: &Model, job: &Job) -> String {
+    let now = model.console.now();
+    let mut notes = Vec::new();
+    if let Some(left) = job.time_left(now) {
+        notes.extend(
+            job.deadline(now)
+                .and_then(|deadline| wording::bound_note(&deadline.bound)),
+        );
+        if let Some(left @ TimeLeft::Unknown { at_most: Some(_) }) = left.value() {
+            notes.push(format!("Time left is {}", left.describe()));
+        }
+    }
+    notes.extend(
+        job.diagnosis()
+            .value()
+            .and_then(|diagnosis| Some(diagnosis.repeat.as_ref()?.describe())),
+    );
+    if job.state().is_live() {
+        notes.extend(wording::file_caveats(job));
+    }
+    notes.join(". ")
+}
+
 #[component]
 fn WhyCell(id: JobId) -> impl IntoView {
     let why = select(id, Why::new);
@@ -308,12 +338,7 @@ fn WhyCell(id: JobId) -> impl IntoView {
 
 #[component]
 fn ActionsCell(id: JobId, key: JobKey, name: Memo<String>) -> impl IntoView {
-    let offered = select(id, |model, job| {
-        Action::ALL
-            .into_iter()
-            .filter(|action| model.console.check(*action, job).is_ok())
-            .collect::<Vec<_>>()
-    });
+    let offered = select(id, |_, job| job.actions());
     let key = StoredValue::new(key);
     // Keyed by the action, so that a button under the user's hand never turns into another.
     let buttons = move |are_final: bool| {
@@ -324,7 +349,7 @@ fn ActionsCell(id: JobId, key: JobKey, name: Memo<String>) -> impl IntoView {
                 .filter(move |action| action.is_final() == are_final)
         };
         view! {
-            <For each=actions key=|action| action.slug() let:action>
+            <For each=actions key=|action| *action let:action>
                 <ActionButton
                     action
                     key=key.get_value()

@@ -3,7 +3,7 @@
 use dataflow_console_core::list::{Column, Item};
 use leptos::{either::Either, ev::MouseEvent, prelude::*};
 
-use super::{group_row::GroupRow, row::JobRow};
+use super::{group_row::GroupRow, row::JobRow, tick::Tick};
 use crate::{
     app::use_app,
     views::{
@@ -19,11 +19,9 @@ pub fn JobTable() -> impl IntoView {
     on_shortcut("k", move |_| app.update(|model| model.list.move_up()));
     on_shortcut("x", move |event| {
         app.update(|model| {
-            model
-                .list
-                .cursor()
-                .into_iter()
-                .for_each(|job| model.list.toggle(job, event.shift_key()))
+            if let Some(job) = model.list.cursor() {
+                model.list.toggle(job, event.shift_key());
+            }
         });
     });
     let sort = move |column: Column| {
@@ -66,7 +64,7 @@ pub fn JobTable() -> impl IntoView {
             </th>
             <SortHeading label="Job" class="job" sort=sort(Column::Name) />
             <SortHeading label="State" class="status" sort=sort(Column::State) />
-            <SortHeading label="Time left" class="left" sort=sort(Column::Urgency) />
+            <SortHeading label="Time left" class="left" sort=sort(Column::Deadline) />
             <th class="why" scope="col">
                 "Why"
             </th>
@@ -74,27 +72,5 @@ pub fn JobTable() -> impl IntoView {
                 <span class="unseen">"Actions"</span>
             </th>
         </WindowedTable>
-    }
-}
-
-/// A checkbox for one job or for many.
-#[component]
-pub fn Tick(
-    #[prop(into)] name: Signal<String>,
-    /// How many are selected, and of how many.
-    ticks: Memo<(usize, usize)>,
-    #[prop(into)] on_click: Callback<(MouseEvent,)>,
-) -> impl IntoView {
-    view! {
-        <input
-            type="checkbox"
-            aria-label=name
-            disabled=move || ticks.get().1 == 0
-            prop:checked=move || matches!(ticks.get(), (selected @ 1.., all) if selected == all)
-            prop:indeterminate=move || {
-                matches!(ticks.get(), (selected @ 1.., all) if selected < all)
-            }
-            on:click=move |event| on_click.run((event,))
-        />
     }
 }

@@ -5,9 +5,10 @@ use dataflow_console_core::{
     job::{Blocked, links},
     list::Selection,
     run::MAX_TARGETS,
-    text,
+    wording,
 };
 use leptos::prelude::*;
+use strum::IntoEnumIterator;
 
 use crate::{
     app::use_app,
@@ -20,42 +21,35 @@ pub fn Toolbar() -> impl IntoView {
     let app = use_app();
     let count = app.select(|model| model.list.selection.count());
     let actions = app.select(|model| {
+        if model.config.read_only {
+            return Vec::new();
+        }
         let live: Vec<_> = model
             .selected_jobs()
             .filter(|job| job.state().is_live())
             .collect();
         let may_apply = |action: &Action| {
-            live.iter().any(|job| {
-                matches!(
-                    model.console.check(*action, job),
-                    Ok(()) | Err(Blocked::LimitsUnread)
-                )
-            })
+            live.iter()
+                .any(|job| matches!(job.check(*action), Ok(()) | Err(Blocked::LimitsUnread)))
         };
-        Action::ALL
-            .into_iter()
-            .filter(may_apply)
-            .filter(|_| !model.console.is_read_only())
-            .collect::<Vec<_>>()
+        Action::iter().filter(may_apply).collect::<Vec<_>>()
     });
     let link = Signal::derive(move || {
-        let model = app.read();
-        let jobs: Vec<_> = model.selected_jobs().map(|job| &job.key).collect();
-        history::absolute(&links::job_set(jobs.into_iter()))
+        history::absolute(&links::job_set(app.read().selected_keys().iter()))
     });
 
     view! {
         <div class="toolbar" role="toolbar" aria-label="Selected jobs">
-            <strong role="status">{move || text::number(count.get())} " selected"</strong>
-            <For each=move || actions.get() key=|action| action.slug() let:action>
+            <strong role="status">{move || wording::number(count.get())} " selected"</strong>
+            <For each=move || actions.get() key=|action| *action let:action>
                 <button on:click=move |_| {
                     app.update(|model| model.propose_for_selection(action))
                 }>
                     {move || {
                         if action == Action::Cancel && count.get() > 1 {
-                            "Cancel jobs"
+                            "Cancel jobs".into()
                         } else {
-                            action.button_label()
+                            wording::button_label(action)
                         }
                     }}
                 </button>

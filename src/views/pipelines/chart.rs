@@ -5,6 +5,7 @@ use dataflow_console_core::{
     pipelines::{PastRun, RUNS_SHOWN},
 };
 use leptos::prelude::*;
+use strum::IntoEnumIterator;
 
 const STEP: usize = 8;
 const HEIGHT: i64 = 32;
@@ -24,7 +25,9 @@ pub fn RunChart(runs: Vec<PastRun>, description: String) -> impl IntoView {
         .zip(RUNS_SHOWN.saturating_sub(runs.len())..)
         .map(|(run, slot)| {
             let height = (run.length.num_minutes() * TALLEST_BAR / longest).max(SHORTEST_BAR);
-            let (group, x, top) = (run.state.group(), slot * STEP, HEIGHT - height);
+            let group = run.state.group();
+            let x = slot * STEP;
+            let top = HEIGHT - height;
             let mark = match group {
                 StateGroup::Done | StateGroup::EndedEarly => String::new(),
                 StateGroup::Failed => format!(
@@ -44,9 +47,9 @@ pub fn RunChart(runs: Vec<PastRun>, description: String) -> impl IntoView {
             .filter(|(group, _)| *group == outcome)
             .map(|(_, shape)| shape.as_str())
             .collect();
-        (!shapes.is_empty()).then(|| view! { <path class=outcome.slug() d=shapes /> })
+        (!shapes.is_empty()).then(|| view! { <path class=outcome.into_str() d=shapes /> })
     };
-    let paths = StateGroup::ALL.map(path).collect_view();
+    let paths = StateGroup::iter().map(path).collect_view();
 
     view! {
         <svg

@@ -7,10 +7,11 @@ use std::sync::Arc;
 
 use dataflow_console_core::{
     pipelines::{Column, Cover},
-    text,
+    wording::{self, Label},
 };
 use leptos::prelude::*;
 use row::PipelineRow;
+use strum::IntoEnumIterator;
 
 use super::widgets::{AddressSearch, Paragraphs, SortHeading, Tab, Tabs, WindowedTable};
 use crate::{app::use_app, browser::export, model::Model};
@@ -22,10 +23,11 @@ pub fn PipelineList() -> impl IntoView {
     let keys = app.select(|model| {
         Arc::new(
             model
-                .pipelines
+                .console
+                .pipelines()
                 .rows
                 .iter()
-                .map(|row| row.family)
+                .map(|row| row.id)
                 .collect::<Vec<_>>(),
         )
     });
@@ -34,8 +36,8 @@ pub fn PipelineList() -> impl IntoView {
             let query = &model.address.pipelines;
             let is_chosen = query.column == column;
             let toggled = model.address.with(|address| {
-                (address.pipelines.column, address.pipelines.is_reversed) =
-                    (column, is_chosen && !query.is_reversed);
+                address.pipelines.column = column;
+                address.pipelines.is_reversed = is_chosen && !query.is_reversed;
             });
             (
                 toggled.href(),
@@ -44,7 +46,7 @@ pub fn PipelineList() -> impl IntoView {
         })
     };
     let download = move |_| {
-        let csv = app.read_untracked().pipelines.to_csv();
+        let csv = wording::pipelines_csv(app.read_untracked().console.pipelines());
         drop(export::download(
             "pipelines.csv",
             "text/csv;charset=utf-8",
@@ -77,7 +79,7 @@ pub fn PipelineList() -> impl IntoView {
             name="Pipelines"
             class="pipelines"
             keys
-            cells=|family| view! { <PipelineRow family /> }
+            cells=|id| view! { <PipelineRow id /> }
         >
             <SortHeading label="Pipeline" class="job" sort=sort(Column::Name) />
             <th class="chart" scope="col">
@@ -102,14 +104,11 @@ pub fn PipelineList() -> impl IntoView {
 }
 
 fn has_all_jobs(model: &Model) -> bool {
-    model
-        .console
-        .freshness(model.console.projects())
-        .has_all_jobs
+    model.console.freshness().has_all_jobs
 }
 
 fn headline(model: &Model) -> (String, String) {
-    let total = &model.pipelines.total;
+    let total = &model.console.pipelines().total;
     let is_complete = total.is_complete() && has_all_jobs(model);
     let at_least = if is_complete { "" } else { "at least " };
     let lead = match (total.failures, is_complete) {
@@ -122,14 +121,14 @@ fn headline(model: &Model) -> (String, String) {
         }
         _ => format!(
             "Failed jobs used {at_least}{} vCPU hours in 30 days.",
-            text::amount(total.vcpu_hours)
+            wording::amount(total.vcpu_hours)
         ),
     };
     let rest = match (total.pausable_vcpu_hours > 0.0, is_complete) {
         (false, true) => "The pause option would have kept none of that.".into(),
         (false, false) => String::new(),
         (true, _) => {
-            let hours = text::amount(total.pausable_vcpu_hours);
+            let hours = wording::amount(total.pausable_vcpu_hours);
             format!(
                 "{}{hours} were in jobs that could have paused instead.",
                 if is_complete { "" } else { "At least " }
@@ -140,32 +139,39 @@ fn headline(model: &Model) -> (String, String) {
 }
 
 fn caveats(model: &Model) -> Vec<String> {
-    let (total, outside) = (&model.pipelines.total, &model.pipelines.outside);
-    let freshness = model.console.freshness(model.console.projects());
+    let total = &model.console.pipelines().total;
+    let outside = &model.console.pipelines().outside;
+    let freshness = model.console.freshness();
     let progress = if freshness.is_reading_history || !freshness.unread.is_empty() {
         Some("Reading the lists…".into())
     } else if total.awaited > 0 {
         Some(format!(
             "Read {} of {}…",
-            text::number(total.failures - total.awaited),
-            text::count(total.failures, "failed run")
+            wording::number(total.failures - total.awaited),
+            wording::count(total.failures, "failed run")
         ))
     } else {
-        let awaited = model.pipelines.options_awaited;
+        let awaited = model.console.pipelines().options_awaited;
         (awaited > 0).then(|| {
             format!(
                 "Reading the options of {}…",
-                text::count(awaited, "pipeline")
+                wording::count(awaited, "pipeline")
             )
         })
     };
     let remarks = [
+        model
+            .console
+            .pipelines()
+            .search_mistake
+            .as_ref()
+            .map(ToString::to_string),
         progress,
         (total.pausable_vcpu_hours > 0.0).then(|| {
             "That work could have been kept if the fault was outside the pipeline.".into()
         }),
         (outside.vcpu_hours > 0.0).then(|| {
-            let hours = text::amount(outside.vcpu_hours);
+            let hours = wording::amount(outside.vcpu_hours);
             format!(
                 "The total includes {hours} hours of jobs that ran once or under a default name."
             )
@@ -173,7 +179,7 @@ fn caveats(model: &Model) -> Vec<String> {
         (total.unreadable > 0).then(|| {
             format!(
                 "{} could not be read in full.",
-                text::count(total.unreadable, "failed run")
+                wording::count(total.unreadable, "failed run")
             )
         }),
     ];
@@ -181,12 +187,13 @@ fn caveats(model: &Model) -> Vec<String> {
 }
 
 fn tabs(model: &Model) -> Vec<Tab> {
-    let (pipelines, has_all_jobs) = (&model.pipelines, has_all_jobs(model));
+    let pipelines = model.console.pipelines();
+    let has_all_jobs = has_all_jobs(model);
     let tab = |cover: Option<Cover>| {
-        let count = text::number(cover.map_or(pipelines.count, |cover| pipelines.counts[cover]));
+        let count = wording::number(cover.map_or(pipelines.count, |cover| pipelines.counts[cover]));
         let is_open = !has_all_jobs || (cover.is_some() && pipelines.options_awaited > 0);
         Tab {
-            label: cover.map_or("All", Cover::label),
+            label: cover.as_ref().map_or("All", Cover::label).into(),
             count: if is_open { count + "+" } else { count },
             href: model
                 .address
@@ -197,16 +204,14 @@ fn tabs(model: &Model) -> Vec<Tab> {
     };
     [None]
         .into_iter()
-        .chain(Cover::ALL.map(Some))
+        .chain(Cover::iter().map(Some))
         .map(tab)
         .collect()
 }
 
 fn why_empty(model: &Model) -> Vec<String> {
-    let (query, so_far) = (
-        &model.address.pipelines,
-        if has_all_jobs(model) { "" } else { " so far" },
-    );
+    let query = &model.address.pipelines;
+    let so_far = if has_all_jobs(model) { "" } else { " so far" };
     let (verdict, advice) = match query.cover.is_some() || !query.text.trim().is_empty() {
         true => (
             "No pipelines match",

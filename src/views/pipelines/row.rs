@@ -1,10 +1,11 @@
 //! One pipeline in the list.
 
 use dataflow_console_core::{
-    job::Family,
-    pipelines::{Cover, Pipeline},
+    pipelines::{Cover, Pipeline, PipelineId},
     text,
+    wording::{self, Describe},
 };
+use itertools::Itertools;
 use leptos::prelude::*;
 
 use super::chart::RunChart;
@@ -13,19 +14,20 @@ use crate::{
     model::Screen,
     views::{
         launch_flag::LaunchFlag,
-        widgets::{Icon, Menu},
+        widgets::{Icon, LONG_NAME, Menu},
     },
 };
 
 #[component]
-pub fn PipelineRow(family: Family) -> impl IntoView {
+pub fn PipelineRow(id: PipelineId) -> impl IntoView {
     let app = use_app();
     let pipeline = app.select(move |model| {
         model
-            .pipelines
+            .console
+            .pipelines()
             .rows
             .iter()
-            .find(|row| row.family == family)
+            .find(|row| row.id == id)
             .cloned()
     });
     let Pipeline { name, latest, .. } = pipeline.get_untracked()?;
@@ -38,11 +40,11 @@ pub fn PipelineRow(family: Family) -> impl IntoView {
             .href()
     });
     let name = text::clip(&name, 200);
+    let is_long = name.len() > LONG_NAME;
     let flag_name = format!("Launch flag for {name}");
 
     Some(view! {
-        <td class="job" class:long=name.len()>
-            36>
+        <td class="job" class:long=is_long>
             <div>
                 <a class="name" href=href>
                     {name.clone()}
@@ -53,7 +55,15 @@ pub fn PipelineRow(family: Family) -> impl IntoView {
         {move || pipeline.get().map(|pipeline| view! { <Figures pipeline /> })}
         <td class="actions">
             <Show when=move || {
-                pipeline.read().as_ref().is_some_and(|pipeline| pipeline.protection.wants_flag())
+                pipeline
+                    .read()
+                    .as_ref()
+                    .is_some_and(|pipeline| {
+                        pipeline
+                            .protection
+                            .value()
+                            .is_some_and(|protection| protection.wants_flag())
+                    })
             }>
                 <Menu name=flag_name.clone() label=|| "Launch flag">
                     <div class="picker">
@@ -69,13 +79,15 @@ pub fn PipelineRow(family: Family) -> impl IntoView {
 
 #[component]
 fn Figures(pipeline: Pipeline) -> impl IntoView {
-    let (loss, cover) = (pipeline.loss, pipeline.protection.cover());
+    let loss = pipeline.loss;
+    let cover = pipeline.cover();
+    let was_avoidable = loss.pausable_vcpu_hours > 0.0;
     let class = match cover {
         Some(Cover::Unprotected) => "bad",
         Some(Cover::Protected) => "",
         Some(Cover::CannotPause) | None => "quiet",
     };
-    let lost = match text::amount(loss.vcpu_hours) {
+    let lost = match wording::amount(loss.vcpu_hours) {
         hours if loss.is_complete() => hours,
         _ if loss.vcpu_hours == 0.0 => "not read".into(),
         hours => format!("at least {hours}"),
@@ -85,17 +97,24 @@ fn Figures(pipeline: Pipeline) -> impl IntoView {
         1 if loss.failures == 1 => "ran out of machines".into(),
         count => format!("{count} ran out of machines"),
     };
-    let warnings = pipeline.warnings.join(". ");
+    let warnings = pipeline
+        .weaknesses
+        .iter()
+        .map(Describe::describe)
+        .join(". ");
 
     view! {
         <td class="chart">
-            <RunChart runs=pipeline.runs.clone() description=pipeline.describe_runs() />
+            <RunChart
+                runs=pipeline.runs.clone()
+                description=wording::runs_in_words(&pipeline.runs)
+            />
         </td>
-        <td class="usual">{pipeline.usual.map(text::rough_duration)}</td>
+        <td class="usual">{pipeline.usual.map(wording::rough_duration)}</td>
         <td class="cover">
             <p class=class>
                 {(cover == Some(Cover::Protected)).then(|| view! { <Icon name="done" /> })}
-                {pipeline.protection.to_string()}
+                {pipeline.protection.describe()}
             </p>
             <p class="minor soon" title=warnings.clone()>
                 {warnings.clone()}
@@ -106,8 +125,7 @@ fn Figures(pipeline: Pipeline) -> impl IntoView {
             <span class="narrow-only">" failed"</span>
         </td>
         <td class="lost">
-            <p class:quiet=loss.failures == 0 class:strong=loss.pausable_vcpu_hours>
-                0.0>
+            <p class:quiet=loss.failures == 0 class:strong=was_avoidable>
                 {lost}
                 <span class="narrow-only">" vCPU h lost"</span>
             </p>

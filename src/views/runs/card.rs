@@ -2,9 +2,10 @@
 
 use dataflow_console_core::{
     Console, JobKey,
+    console::Proposal,
     job::links,
-    run::{Entry, Order, Outcome, Progress, Run, RunId, Tone},
-    text,
+    run::{EntryReport, Instruction, RunId, RunReport, Tone},
+    wording::{self, Describe},
 };
 use itertools::Itertools;
 use leptos::prelude::*;
@@ -19,14 +20,33 @@ use crate::{
 const LINES_AT_FIRST: usize = 8;
 const LINES_IF_BRIEF: usize = 2;
 
+#[derive(Clone, PartialEq)]
+struct Line {
+    key: JobKey,
+    name: String,
+    tone: Tone,
+    text: String,
+}
+
+impl Line {
+    fn new(entry: EntryReport) -> Self {
+        Self {
+            key: entry.key.clone(),
+            name: entry.name.into(),
+            tone: entry.status.tone(),
+            text: entry.describe(),
+        }
+    }
+}
+
 #[derive(Clone, Default, PartialEq)]
 struct Facts {
     title: String,
     started: Option<Moment>,
     tally: Option<String>,
-    holdup: Option<String>,
+    delay: Option<String>,
     /// Those that went wrong come first.
-    lines: Vec<(JobKey, String, Progress)>,
+    lines: Vec<Line>,
     job_count: usize,
     can_stop: bool,
     can_send_the_rest: bool,
@@ -35,40 +55,30 @@ struct Facts {
 }
 
 impl Facts {
-    fn new(model: &Model, run: &Run, is_brief: bool, limit: usize) -> Self {
-        let console = &model.console;
-        let (store, runs, is_single) = (console.store(), console.runs(), run.entries.len() == 1);
-        let tone = |entry: &&Entry| entry.outcome().map_or(Tone::Busy, Outcome::tone);
-        let entries = run
-            .entries
-            .iter()
-            .filter(|entry| !is_brief || is_single || tone(entry) < Tone::Busy);
-        let line = |entry: &Entry| {
-            (
-                entry.job.clone(),
-                entry.name.clone(),
-                run.progress(entry, store),
-            )
-        };
-        let lines = entries.sorted_by_key(tone).map(line);
+    fn new(model: &Model, run: RunReport, is_brief: bool, limit: usize) -> Self {
+        let is_single = run.entries().len() == 1;
+        let mut tones = vec![Tone::Bad, Tone::Neutral];
+        if !is_brief || is_single {
+            tones.extend([Tone::Busy, Tone::Good]);
+        }
+        let entries = tones.into_iter().flat_map(|tone| {
+            run.entries()
+                .filter(move |entry| entry.status.tone() == tone)
+        });
+        let lines = entries
+            .map(Line::new)
+            .dedup_by(|a, b| is_brief && a.text == b.text);
         Self {
-            title: run.title(),
-            started: (!is_brief).then(|| model.moment(console.clock().to_service(run.started))),
-            tally: (!is_single).then(|| run.tally()),
-            holdup: runs
-                .holdup(run, store, console.clock())
-                .map(|holdup| holdup.to_string()),
-            lines: match is_brief {
-                true => lines.dedup_by(|a, b| a.2 == b.2).take(limit).collect(),
-                false => lines.take(limit).collect(),
-            },
-            job_count: run.entries.len(),
-            can_stop: run.has_waiting(),
-            can_send_the_rest: run.is_watching_first_jobs(),
-            can_retry: !console.is_read_only() && run.retryable(runs, store).next().is_some(),
-            can_resume: !console.is_read_only()
-                && !is_brief
-                && run.may_hold_pauses(store, console.clock()),
+            title: wording::run_title(run),
+            started: (!is_brief).then(|| model.moment(run.confirmed)),
+            tally: (!is_single).then(|| wording::run_tally(run)),
+            delay: run.delay().map(|delay| delay.describe()),
+            lines: lines.take(limit).collect(),
+            job_count: run.entries().len(),
+            can_stop: run.can_stop(),
+            can_send_the_rest: run.can_send_the_rest(),
+            can_retry: run.can_retry(),
+            can_resume: !is_brief && run.can_resume_its_pauses(),
         }
     }
 }
@@ -84,8 +94,7 @@ pub fn RunCard(id: RunId, is_brief: bool) -> impl IntoView {
     let facts = app.select(move |model| {
         model
             .console
-            .runs()
-            .get(id)
+            .run(id)
             .map(|run| Facts::new(model, run, is_brief, limit.get()))
             .unwrap_or_default()
     });
@@ -102,12 +111,16 @@ pub fn RunCard(id: RunId, is_brief: bool) -> impl IntoView {
     let link = Signal::derive(move || {
         app.read()
             .console
-            .runs()
-            .get(id)
-            .map(|run| history::absolute(&links::job_set(run.jobs())))
+            .run(id)
+            .map(|run| history::absolute(&links::job_set(run.entries().map(|entry| entry.key))))
             .unwrap_or_default()
     });
-    let line = |(key, name, Progress { tone, text }): (JobKey, String, Progress)| {
+    let line = |Line {
+                    key,
+                    name,
+                    tone,
+                    text,
+                }| {
         let class = match tone {
             Tone::Bad => "bad",
             Tone::Neutral => "",
@@ -143,25 +156,34 @@ pub fn RunCard(id: RunId, is_brief: bool) -> impl IntoView {
                     {button(
                         "Send the rest now",
                         |facts| facts.can_send_the_rest,
-                        |console, id| console.order(id, Order::SendTheRest),
+                        |console, id| console.instruct(id, Instruction::SendTheRest),
                     )}
                     {button(
                         "Stop",
                         |facts| facts.can_stop,
-                        |console, id| console.order(id, Order::Stop),
-                    )} {button("Retry", |facts| facts.can_retry, Console::propose_retry)}
-                    {button("Resume these", |facts| facts.can_resume, Console::propose_resume_of)}
+                        |console, id| console.instruct(id, Instruction::Stop),
+                    )}
+                    {button(
+                        "Retry",
+                        |facts| facts.can_retry,
+                        |console, id| console.propose(Proposal::Retry(id)),
+                    )}
+                    {button(
+                        "Resume these",
+                        |facts| facts.can_resume,
+                        |console, id| console.propose(Proposal::PausesOf(id)),
+                    )}
                 </div>
             </div>
             // It counts down, which must not be read out every second.
             <p class="quiet" aria-live="off">
-                {move || facts.read().holdup.clone()}
+                {move || facts.read().delay.clone()}
             </p>
             <ul>{move || facts.read().lines.iter().cloned().map(line).collect_view()}</ul>
             <Show when=move || { !is_brief && facts.read().job_count > limit.get() }>
                 <button class="link" on:click=move |_| limit.set(usize::MAX)>
                     "Show all "
-                    {move || text::count(facts.read().job_count, "job")}
+                    {move || wording::count(facts.read().job_count, "job")}
                 </button>
             </Show>
         </article>

@@ -14,15 +14,7 @@ const MAX_DOCKED: usize = 3;
 
 #[component]
 pub fn Activity() -> impl IntoView {
-    let runs = use_app().select(|model| {
-        model
-            .console
-            .runs()
-            .all()
-            .iter()
-            .map(|run| run.id)
-            .collect::<Vec<_>>()
-    });
+    let runs = use_app().select(|model| model.console.runs().map(|run| run.id).collect::<Vec<_>>());
 
     view! {
         <h1 class="headline">
@@ -53,7 +45,7 @@ pub fn Dock() -> impl IntoView {
         let docked = model
             .docked
             .iter()
-            .filter(|id| model.console.runs().get(**id).is_some());
+            .filter(|id| model.console.run(**id).is_some());
         docked
             .take(if model.address.screen == Screen::Activity {
                 0

@@ -1,14 +1,18 @@
 //! A job's name, state and buttons, wherever they stand.
 
 use dataflow_console_core::{
-    Action, Job, JobKey, State, Time,
+    Action, JobKey, State,
+    console::Proposal,
     job::{Urgency, links},
-    text,
+    wording::{self, Label},
 };
 use leptos::prelude::*;
 
-use super::Icon;
+use super::icon::Icon;
 use crate::app::use_app;
+
+/// In a table, a longer name is set smaller, on two lines if need be.
+pub const LONG_NAME: usize = 36;
 
 #[component]
 pub fn JobLink(key: JobKey, name: String) -> impl IntoView {
@@ -22,29 +26,13 @@ pub fn JobLink(key: JobKey, name: String) -> impl IntoView {
 /// A word and a shape as well as a colour.
 #[component]
 pub fn StateBadge(state: State) -> impl IntoView {
-    let group = state.group().slug();
+    let group = state.group().into_str();
 
     view! {
         <span class=format!("state {group}")>
             <Icon name=group />
             {state.label().to_owned()}
         </span>
-    }
-}
-
-/// "for 19m", "15m ago, after 3h".
-pub fn state_age(job: &Job, now: Time) -> String {
-    let Some(age) = job
-        .phase()
-        .since
-        .map(|since| text::rough_duration(now - since))
-    else {
-        return String::new();
-    };
-    match job.run_time() {
-        _ if job.state().is_live() => format!("for {age}"),
-        Some(length) => format!("{age} ago, after {}", text::rough_duration(length)),
-        None => format!("{age} ago"),
     }
 }
 
@@ -69,10 +57,12 @@ pub fn ActionButton(
     view! {
         <button
             class=class
-            aria-label=format!("{} {name}", action.button_label())
-            on:click=move |_| app.update(|model| model.propose(action, vec![key.clone()]))
+            aria-label=format!("{} {name}", wording::button_label(action))
+            on:click=move |_| {
+                app.update(|model| model.console.propose(Proposal::Jobs(action, vec![key.clone()])))
+            }
         >
-            {action.button_label()}
+            {wording::button_label(action)}
         </button>
     }
 }

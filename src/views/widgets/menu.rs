@@ -18,7 +18,8 @@ pub fn Menu(
 ) -> impl IntoView {
     static COUNT: AtomicUsize = AtomicUsize::new(0);
     let id = format!("menu-{}", COUNT.fetch_add(1, Ordering::Relaxed));
-    let (popover, is_open) = (NodeRef::<html::Div>::new(), RwSignal::new(false));
+    let popover = NodeRef::<html::Div>::new();
+    let is_open = RwSignal::new(false);
     let close_if = move |event: &Event, selector| {
         if event_target::<Element>(event)
             .closest(selector)

@@ -2,6 +2,7 @@
 
 mod copy;
 mod dialog;
+mod icon;
 mod job;
 mod menu;
 mod search;
@@ -9,23 +10,14 @@ mod table;
 
 pub use copy::{CopyButton, Snippet};
 pub use dialog::Dialog;
-pub use job::{ActionButton, JobLink, StateBadge, state_age, urgency_class};
+pub use icon::Icon;
+pub use job::{ActionButton, JobLink, LONG_NAME, StateBadge, urgency_class};
 use leptos::prelude::*;
 pub use menu::Menu;
 pub use search::{AddressSearch, SearchField};
 pub use table::{SortHeading, WindowedTable};
 
 use crate::model::Moment;
-
-/// One of the symbols in `index.html`.
-#[component]
-pub fn Icon(name: &'static str) -> impl IntoView {
-    view! {
-        <svg aria-hidden="true">
-            <use_ href=format!("#icon-{name}") />
-        </svg>
-    }
-}
 
 #[component]
 pub fn When(moment: Moment) -> impl IntoView {
@@ -78,7 +70,7 @@ pub fn Select(
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Tab {
-    pub label: &'static str,
+    pub label: String,
     pub count: String,
     pub href: String,
     pub is_current: bool,

@@ -4,7 +4,7 @@ use chrono::TimeDelta;
 use dataflow_console_core::Time;
 use leptos::{html, prelude::*};
 
-use super::Icon;
+use super::icon::Icon;
 use crate::{app::use_app, browser::clock, model::Address, views::keys};
 
 /// A key that comes later than this begins another search.
@@ -55,7 +55,8 @@ pub fn AddressSearch(
     let value = app.select(move |model| text_of(&mut model.address.clone()).clone());
     let last_key = StoredValue::new(None::<(Time, Address)>);
     let on_input = move |text: String| {
-        let (now, before) = (clock::now(), app.read_untracked().address.clone());
+        let now = clock::now();
+        let before = app.read_untracked().address.clone();
         let is_one_key = text
             .chars()
             .count()

@@ -9,7 +9,7 @@ use leptos::{html, prelude::*};
 use web_sys::Element;
 use window::Window;
 
-use super::Icon;
+use super::icon::Icon;
 use crate::{app::after_render, browser::focus::Held};
 
 #[derive(Clone)]
@@ -40,10 +40,8 @@ where
     V: IntoView + 'static,
 {
     let body = NodeRef::<html::Tbody>::new();
-    let (drawn, in_view) = (
-        RwSignal::new(Vec::<DrawnRow<K>>::new()),
-        StoredValue::new(Vec::<K>::new()),
-    );
+    let drawn = RwSignal::new(Vec::<DrawnRow<K>>::new());
+    let in_view = StoredValue::new(Vec::<K>::new());
     let moved = Trigger::new();
     let listeners = ["scroll", "resize"]
         .map(|event| window_event_listener_untyped(event, move |_| moved.notify()));
@@ -51,7 +49,9 @@ where
 
     Effect::new(move |before: Option<Option<Arc<Vec<K>>>>| {
         moved.track();
-        let (keys, pinned, body) = (keys.get(), pinned.get(), body.get()?);
+        let keys = keys.get();
+        let pinned = pinned.get();
+        let body = body.get()?;
         let (mut window, row_height) = measure(&body)?;
         let before = before
             .flatten()
@@ -76,7 +76,9 @@ where
             }
         });
         let seen = &keys[window.in_view(keys.len())];
-        if let Some(on_view) = on_view.filter(|_| *in_view.read_value() != seen) {
+        if let Some(on_view) = on_view
+            && *in_view.read_value() != seen
+        {
             in_view.set_value(seen.to_vec());
             on_view.run((seen.to_vec(),));
         }

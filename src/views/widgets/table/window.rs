@@ -71,11 +71,14 @@ mod tests {
     fn every_row_on_screen_is_drawn_once_in_order_and_few_others_are() {
         for seed in 0..2000 {
             let mut rng = Rng::with_seed(seed);
-            let (rows, screen) = (rng.usize(..3000), rng.f64() * 4000.0);
-            let (top, pinned) = (
-                500.0 - rng.f64() * 150_000.0,
-                rng.choice(0..rows).filter(|_| rng.bool()),
-            );
+            let rows = rng.usize(..3000);
+            let screen = rng.f64() * 4000.0;
+            let top = 500.0 - rng.f64() * 150_000.0;
+            let pinned = if rng.bool() {
+                rng.choice(0..rows)
+            } else {
+                None
+            };
             let window = Window::new(top, screen, 48.0);
             let drawn: Vec<usize> = window.drawn(rows, pinned).collect();
             let is_on_screen = |row: &usize| (-48.0..screen).contains(&(top + *row as f64 * 48.0));
