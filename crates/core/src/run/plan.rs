@@ -49,6 +49,7 @@ pub enum Choice {
     Watch(TimeDelta),
     /// In spite of its doubts.
     Include(JobKey),
+    /// A job that is still unread leaves the plan for good.
     LeaveOut(JobKey),
     AsAdvised(JobKey),
 }
@@ -121,7 +122,10 @@ impl Plan {
             Choice::Gradually(is_gradual) => self.is_gradual = is_gradual,
             Choice::Watch(watch) => self.watch = watch,
             Choice::Include(job) => drop(self.overruled.insert(job, true)),
-            Choice::LeaveOut(job) => drop(self.overruled.insert(job, false)),
+            Choice::LeaveOut(job) => {
+                self.unread.retain(|candidate| candidate.job != job);
+                self.overruled.insert(job, false);
+            }
             Choice::AsAdvised(job) => drop(self.overruled.remove(&job)),
         }
     }
