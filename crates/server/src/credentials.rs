@@ -12,12 +12,14 @@ use axum::http::{Extensions, HeaderMap, HeaderValue, header::AUTHORIZATION};
 use google_cloud_auth::credentials::{self as google, CacheableResource};
 use tokio::time::{Instant, sleep, timeout};
 
+use crate::text_file;
+
 /// With no credentials the library keeps trying the cloud's metadata server, and never gives up by itself.
 /// And `gcloud auth print-access-token > file` leaves the file empty while it runs.
 const PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Debug)]
-pub enum Credentials {
+pub(crate) enum Credentials {
     /// Application Default Credentials, loaded when first needed and again after they fail.
     Default(Mutex<Loaded>),
     TokenFile(PathBuf),
@@ -26,24 +28,26 @@ pub enum Credentials {
 }
 
 #[derive(Debug, Default)]
-pub struct Loaded {
+pub(crate) struct Loaded {
     credentials: Option<(google::Credentials, Instant)>,
     has_worked: bool,
 }
 
-#[derive(Debug)]
-pub enum NoToken {
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum NoToken {
     /// Signing in again would help.
+    #[error(transparent)]
     Dead(anyhow::Error),
+    #[error(transparent)]
     Offline(anyhow::Error),
 }
 
 impl Credentials {
-    pub fn new(token_file: Option<PathBuf>) -> Self {
+    pub(crate) fn new(token_file: Option<PathBuf>) -> Self {
         token_file.map_or(Self::Default(Mutex::default()), Self::TokenFile)
     }
 
-    pub async fn headers(&self) -> Result<HeaderMap, NoToken> {
+    pub(crate) async fn headers(&self) -> Result<HeaderMap, NoToken> {
         let asked = Instant::now();
         match self {
             Self::None => Ok(HeaderMap::new()),
@@ -56,7 +60,7 @@ impl Credentials {
 
     /// The library reads its file once and stops refreshing after an error, so a new token is only had by
     /// loading it anew. Credentials loaded since the call that failed are not to blame.
-    pub fn forget(&self, failed_call: Instant) {
+    pub(crate) fn forget(&self, failed_call: Instant) {
         if let Self::Default(loaded) = self {
             lock(loaded)
                 .credentials
@@ -65,7 +69,7 @@ impl Credentials {
     }
 
     /// What to tell a user whose credentials don't work.
-    pub fn remedy(&self) -> String {
+    pub(crate) fn remedy(&self) -> String {
         match self {
             Self::TokenFile(path) => format!(
                 "The access token is missing or has expired. Put a new one into {}, from: gcloud auth print-access-token",
@@ -85,7 +89,7 @@ fn lock(loaded: &Mutex<Loaded>) -> MutexGuard<'_, Loaded> {
 async fn file_headers(path: &Path) -> anyhow::Result<HeaderMap> {
     let give_up = Instant::now() + PATIENCE;
     let text = loop {
-        match std::fs::read_to_string(path)
+        match text_file::read(path)
             .with_context(|| format!("{} could not be read", path.display()))?
         {
             text if text.trim().is_empty() && Instant::now() < give_up => {
@@ -98,7 +102,7 @@ async fn file_headers(path: &Path) -> anyhow::Result<HeaderMap> {
     let is_token = !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic());
     anyhow::ensure!(
         is_token,
-        "{} must hold one access token and nothing else, as plain ASCII",
+        "{} must hold one access token and nothing else",
         path.display()
     );
     let mut value = HeaderValue::from_str(&format!("Bearer {token}"))?;

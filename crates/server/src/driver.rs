@@ -6,9 +6,10 @@ use anyhow::Result;
 use chrono::Utc;
 use dataflow_console_core::{
     Console,
-    api::{Reply, RequestId},
-    console::Options,
+    api::{Reply, Request, RequestId},
+    console::{Conditions, Options},
     read::{Connections, Coverage, Pace},
+    run::Role,
 };
 use tokio::task::JoinSet;
 
@@ -18,33 +19,37 @@ use crate::{
 };
 
 /// How long a command reads before it reports what it has.
-pub const TIME_LIMIT: Duration = Duration::from_secs(120);
+pub(crate) const TIME_LIMIT: Duration = Duration::from_secs(120);
 
+/// It decides what is read, how often, and whether a job may be changed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Access {
-    ReadOnly,
-    MayAct,
+pub(crate) enum Purpose {
+    Check,
+    Watch { has_alerts: bool },
+    Pause,
+    Resume,
 }
 
-pub struct Driver {
+pub(crate) struct Driver {
     pub console: Console,
     upstream: Arc<Upstream>,
     calls: JoinSet<(RequestId, Reply)>,
 }
 
 impl Driver {
-    pub async fn connect(
-        service: &cli::Service,
-        access: Access,
-        coverage: Coverage,
-        pace: Pace,
-    ) -> Result<Self> {
+    pub(crate) async fn connect(service: &cli::Service, purpose: Purpose) -> Result<Self> {
         let upstream = Arc::new(Upstream::connect(service).await?);
         let options = Options {
-            is_read_only: access == Access::ReadOnly,
-            coverage,
-            pace,
-            connections: Connections::MANY,
+            is_read_only: matches!(purpose, Purpose::Check | Purpose::Watch { .. }),
+            coverage: match purpose {
+                Purpose::Check | Purpose::Resume => Coverage::PausedJobsAndRelaunches,
+                Purpose::Watch { .. } | Purpose::Pause => Coverage::PausedJobs,
+            },
+            has_alerts: purpose == Purpose::Watch { has_alerts: true },
+            conditions: conditions(match purpose {
+                Purpose::Watch { .. } => Pace::Foreground,
+                _ => Pace::Once,
+            }),
             seed: fastrand::u64(..),
         };
         Ok(Self {
@@ -54,24 +59,43 @@ impl Driver {
         })
     }
 
-    /// Sends what the core wants sent.
-    pub fn poll(&mut self) {
-        for request in self.console.poll(Utc::now()) {
+    /// From now on, what has been read is kept fresh.
+    pub(crate) fn keep_reading(&mut self) {
+        self.console.set_conditions(conditions(Pace::Foreground));
+    }
+
+    /// Sends what the core wants sent. No record is kept.
+    pub(crate) fn poll(&mut self) {
+        let requests = self.console.poll(Utc::now());
+        self.console.take_writes();
+        self.send(requests);
+    }
+
+    /// Like [`Self::poll`], but whatever has changed is stored first. If that fails, nothing is sent.
+    pub(crate) fn poll_storing(
+        &mut self,
+        store: impl FnOnce(&Console) -> Result<()>,
+    ) -> Result<()> {
+        let requests = self.console.poll(Utc::now());
+        if !self.console.take_writes().is_empty() {
+            store(&self.console)?;
+        }
+        self.send(requests);
+        Ok(())
+    }
+
+    fn send(&mut self, requests: Vec<Request>) {
+        for request in requests {
             let upstream = self.upstream.clone();
             self.calls.spawn(async move {
-                (
-                    request.id,
-                    into_reply(upstream.call(&request.call).await).await,
-                )
+                let reply = into_reply(upstream.call(&request.call).await).await;
+                (request.id, reply)
             });
         }
-        // A command keeps nothing between runs, and goes by the console's state and not by its events.
-        self.console.take_writes();
-        while self.console.poll_event().is_some() {}
     }
 
     /// Waits for replies, or for the core's timeout. Dropping it loses nothing.
-    pub async fn wait(&mut self) {
+    pub(crate) async fn wait(&mut self) {
         let rest = (self.console.poll_timeout() - Utc::now())
             .to_std()
             .unwrap_or_default();
@@ -87,23 +111,29 @@ impl Driver {
     }
 
     /// Whether the condition came to hold within the limit.
-    pub async fn run_until(
+    pub(crate) async fn run_until(
         &mut self,
         limit: Duration,
-        mut holds: impl FnMut(&mut Console) -> bool,
+        mut holds: impl FnMut(&Console) -> bool,
     ) -> bool {
         let drive = async {
             loop {
-                // The condition may ask for more to be read, and the poll that follows may find that there is none.
-                for _ in 0..2 {
-                    self.poll();
-                    if holds(&mut self.console) {
-                        return;
-                    }
+                self.poll();
+                if holds(&self.console) {
+                    return;
                 }
                 self.wait().await;
             }
         };
         tokio::time::timeout(limit, drive).await.is_ok()
+    }
+}
+
+/// A command shares its runs with no other console, so it is their one sender.
+fn conditions(pace: Pace) -> Conditions {
+    Conditions {
+        pace,
+        connections: Connections::MANY,
+        role: Role::Sender,
     }
 }

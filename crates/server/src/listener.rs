@@ -13,15 +13,15 @@ use tokio::net::TcpListener;
 use tokio_io_timeout::TimeoutStream;
 
 /// How long a client may take over a request, or leave a reply unread.
-pub const PATIENCE: Duration = Duration::from_secs(10);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(10);
 
-pub async fn bind(address: SocketAddr) -> Result<TcpListener> {
+pub(crate) async fn bind(address: SocketAddr) -> Result<TcpListener> {
     TcpListener::bind(address)
         .await
         .map_err(|error| explain_bind(error, address))
 }
 
-pub fn explain_bind(error: std::io::Error, address: SocketAddr) -> anyhow::Error {
+pub(crate) fn explain_bind(error: std::io::Error, address: SocketAddr) -> anyhow::Error {
     match error.kind() {
         ErrorKind::AddrInUse => anyhow!(
             "Port {} is already in use. Choose another with --listen PORT, or any free one with --listen 0.",
@@ -32,7 +32,7 @@ pub fn explain_bind(error: std::io::Error, address: SocketAddr) -> anyhow::Error
 }
 
 /// The address at which this machine reaches a listener.
-pub fn reachable(address: SocketAddr) -> SocketAddr {
+pub(crate) fn reachable(address: SocketAddr) -> SocketAddr {
     if address.ip().is_unspecified() {
         crate::cli::loopback(address.port())
     } else {
@@ -41,7 +41,7 @@ pub fn reachable(address: SocketAddr) -> SocketAddr {
 }
 
 /// Never ends. A connection is closed when it has brought no whole request for `idle_limit`.
-pub async fn serve(listener: TcpListener, router: Router, idle_limit: Duration) {
+pub(crate) async fn serve(listener: TcpListener, router: Router, idle_limit: Duration) {
     loop {
         let Ok((socket, _)) = listener.accept().await else {
             // Out of file descriptors, until a stalled client is dropped.
@@ -51,10 +51,8 @@ pub async fn serve(listener: TcpListener, router: Router, idle_limit: Duration) 
         drop(socket.set_nodelay(true));
         let mut socket = TimeoutStream::new(socket);
         socket.set_write_timeout(Some(PATIENCE));
-        let (io, service) = (
-            TokioIo::new(Box::pin(socket)),
-            TowerToHyperService::new(router.clone()),
-        );
+        let io = TokioIo::new(Box::pin(socket));
+        let service = TowerToHyperService::new(router.clone());
         let connection = http1::Builder::new()
             .timer(TokioTimer::new())
             .header_read_timeout(idle_limit)

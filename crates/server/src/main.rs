@@ -1,14 +1,20 @@
 //! The `dataflow-console` program: the page behind a proxy that adds credentials, and the headless commands.
 
+// Those macros panic when their stream is closed or full.
+#![warn(clippy::print_stdout, clippy::print_stderr)]
+
 mod act;
 mod check;
 mod cli;
 mod credentials;
 mod driver;
+mod exit;
 mod listener;
+mod output;
 mod serve;
+mod signals;
 mod simulate;
-mod terminal;
+mod text_file;
 mod upstream;
 mod watch;
 
@@ -17,15 +23,14 @@ use std::process::ExitCode;
 use clap::Parser;
 use cli::{Cli, Command};
 
-/// For the commands that report, this means "could not read everything", which a failure to start is too.
-const TROUBLE: u8 = 2;
-
 #[tokio::main(worker_threads = 2)]
 async fn main() -> ExitCode {
     let cli = Cli::parse();
     tracing_subscriber::fmt()
         .with_writer(std::io::stderr)
         .with_target(false)
+        // It would report a failed write with `eprintln!`.
+        .log_internal_errors(false)
         .init();
     // A hundred projects take more connections than the 256 files that macOS allows by default.
     drop(rlimit::increase_nofile_limit(8192));
@@ -39,14 +44,7 @@ async fn main() -> ExitCode {
         Command::Resume(args) => act::resume(args).await,
     };
     result.unwrap_or_else(|error| {
-        eprintln!(
-            "error: {}",
-            format!("{error:#}")
-                .lines()
-                .map(terminal::plain)
-                .collect::<Vec<_>>()
-                .join("\n")
-        );
-        ExitCode::from(TROUBLE)
+        format!("error: {error:#}").lines().for_each(output::log);
+        ExitCode::from(exit::TROUBLE)
     })
 }

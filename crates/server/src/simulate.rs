@@ -5,13 +5,19 @@ use chrono::Utc;
 use dataflow_console_core::{ProjectId, api::Config};
 use dataflow_simulator::{Latency, Server, Simulator, scenario};
 
-use crate::{cli, credentials::Credentials, listener, serve, terminal, upstream::Upstream};
+use crate::{
+    cli,
+    credentials::Credentials,
+    listener, output, serve,
+    signals::{HangUp, stop_signal},
+    upstream::Upstream,
+};
 
 /// Not the port of `serve`, so that the browser keeps what it remembers of the two apart.
 const DEMO_PORT: u16 = 8791;
 const MAX_GENERATED_JOBS: u32 = 1_500_000;
 
-pub async fn demo(site: cli::Site) -> Result<()> {
+pub(crate) async fn demo(site: cli::Site) -> Result<()> {
     let simulator = start(
         scenario::demo(Utc::now()),
         Latency::fixed(60),
@@ -19,8 +25,7 @@ pub async fn demo(site: cli::Site) -> Result<()> {
     )
     .await?;
     let config = Config {
-        projects: ProjectId::parse_list(&scenario::DEMO_PROJECTS.join(","))
-            .map_err(anyhow::Error::msg)?,
+        projects: ProjectId::parse_list(&scenario::DEMO_PROJECTS.join(","))?,
         banner: Some("Demo: these jobs are simulated".into()),
         ..Config::default()
     };
@@ -33,7 +38,7 @@ pub async fn demo(site: cli::Site) -> Result<()> {
     .await
 }
 
-pub async fn alone(args: cli::Simulate) -> Result<()> {
+pub(crate) async fn alone(args: cli::Simulate) -> Result<()> {
     ensure!(
         args.jobs.unwrap_or(0) * args.projects <= MAX_GENERATED_JOBS,
         "The simulator generates at most {MAX_GENERATED_JOBS} jobs in all."
@@ -49,11 +54,9 @@ pub async fn alone(args: cli::Simulate) -> Result<()> {
     } else {
         Latency::fixed(args.latency.into())
     };
-    let (server, stop) = (
-        start(simulator, latency, args.listen).await?,
-        terminal::stop_signal(terminal::HangUp::Stops)?,
-    );
-    println!("{}", server.url());
+    let server = start(simulator, latency, args.listen).await?;
+    let stop = stop_signal(HangUp::Stops)?;
+    output::address(&server.url());
     stop.await;
     Ok(())
 }
@@ -63,7 +66,8 @@ async fn start(
     latency: Latency,
     address: std::net::SocketAddr,
 ) -> Result<Server> {
-    (simulator.settings.keeps_calls, simulator.settings.latency) = (false, latency);
+    simulator.settings.keeps_calls = false;
+    simulator.settings.latency = latency;
     Server::start(simulator, address)
         .await
         .map_err(|error| listener::explain_bind(error, address))

@@ -28,7 +28,7 @@ const USER_AGENT: &str = concat!("dataflow-console/", env!("CARGO_PKG_VERSION"),
 const OFFLINE: &str = "Google's sign-in service could not be reached, so check the connection";
 
 #[derive(Debug)]
-pub struct Upstream {
+pub(crate) struct Upstream {
     client: Client,
     /// One HTTP/2 connection carries about a hundred calls, and lists would keep updates waiting for them.
     list_client: Client,
@@ -39,7 +39,7 @@ pub struct Upstream {
 }
 
 /// For an address that [`cli::secure_url`] accepted, or with `None` for Google's own.
-pub fn client_for(url: Option<&Url>) -> ClientBuilder {
+pub(crate) fn client_for(url: Option<&Url>) -> ClientBuilder {
     let client = Client::builder()
         .user_agent(USER_AGENT)
         .redirect(Policy::none())
@@ -53,7 +53,7 @@ pub fn client_for(url: Option<&Url>) -> ClientBuilder {
 }
 
 impl Upstream {
-    pub fn new(
+    pub(crate) fn new(
         endpoint: Option<Url>,
         credentials: Credentials,
         quota_project: Option<&ProjectId>,
@@ -72,7 +72,7 @@ impl Upstream {
     }
 
     /// Fails at once, with the remedy, if there are no working credentials. Being offline may pass.
-    pub async fn connect(service: &cli::Service) -> Result<Self> {
+    pub(crate) async fn connect(service: &cli::Service) -> Result<Self> {
         let credentials = Credentials::new(service.access_token_file.clone());
         match credentials.headers().await {
             Ok(_) => {}
@@ -87,7 +87,7 @@ impl Upstream {
     }
 
     /// No header of the browser's goes out, and only three come back.
-    pub async fn call(&self, call: &Call) -> Response {
+    pub(crate) async fn call(&self, call: &Call) -> Response {
         // A token can run out while the computer sleeps, unknown to the library that keeps it.
         let attempts = if call.method == Method::Get { 2 } else { 1 };
         for _ in 0..attempts {
@@ -118,7 +118,8 @@ impl Upstream {
             .endpoint
             .as_ref()
             .map_or(call.service.endpoint(), Url::as_str);
-        let (url, sent) = (format!("{endpoint}{}", call.target), Instant::now());
+        let url = format!("{endpoint}{}", call.target);
+        let sent = Instant::now();
         let request = match &call.method {
             Method::Put(body) => self
                 .client
@@ -155,13 +156,13 @@ impl Upstream {
         Ok(Some(response))
     }
 
-    pub fn has_credentials(&self) -> bool {
+    pub(crate) fn has_credentials(&self) -> bool {
         !matches!(self.credentials, Credentials::None)
     }
 }
 
 /// Reads a response to its end, for the core.
-pub async fn into_reply(response: Response) -> Reply {
+pub(crate) async fn into_reply(response: Response) -> Reply {
     let (parts, body) = response.into_parts();
     let header = |name| {
         parts
@@ -189,7 +190,7 @@ pub async fn into_reply(response: Response) -> Reply {
 }
 
 /// The proxy's own refusal, whose message the page shows as it is.
-pub fn refusal(code: StatusCode, message: &str) -> Response {
+pub(crate) fn refusal(code: StatusCode, message: &str) -> Response {
     google_error(code, PROXY_STATUS, message)
 }
 

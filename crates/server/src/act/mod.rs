@@ -2,6 +2,7 @@
 
 mod follow;
 mod plan;
+mod record;
 mod report;
 mod select;
 
@@ -11,100 +12,110 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use dataflow_console_core::{
     Action, Console,
-    read::{Coverage, Pace},
+    run::{Choice, Refusal},
+    wording,
 };
+use record::Record;
 use report::Report;
 use select::Selection;
 
 use crate::{
     cli,
-    driver::{Access, Driver, TIME_LIMIT},
-    terminal,
+    driver::{Driver, Purpose, TIME_LIMIT},
+    output,
+    signals::{HangUp, stop_signal},
 };
 
 /// How long a pause waits for figures that only inform.
 const WAIT_FOR_FIGURES: Duration = Duration::from_secs(3);
 
-pub async fn pause(args: cli::Act) -> Result<ExitCode> {
-    let selection = Selection::new(&args, None)?;
-    let mut driver = Driver::connect(
-        &args.service,
-        Access::MayAct,
-        Coverage::PausedJobs,
-        Pace::Once,
-    )
-    .await?;
-    let report = selection.propose(Action::Pause, &mut driver).await?;
-    let is_read = |console: &mut Console| {
-        console.is_idle()
-            || console
-                .forecast()
-                .is_none_or(|forecast| forecast.unread.is_empty())
+pub(crate) async fn pause(args: cli::Pause) -> Result<ExitCode> {
+    let cli::Pause { act, record } = args;
+    let selection = Selection::new(&act, None)?;
+    let record = match record {
+        Some(file) if !act.dry_run => Some(Record::open(file, &act.service).await?),
+        _ => None,
+    };
+    let mut driver = Driver::connect(&act.service, Purpose::Pause).await?;
+    let problems = selection
+        .propose(Action::Pause, act.as_of, &mut driver)
+        .await?;
+    let is_read = |console: &Console| {
+        console.is_idle() || console.plan().is_none_or(|plan| plan.unread.is_empty())
     };
     driver.run_until(TIME_LIMIT, is_read).await;
-    driver
-        .run_until(WAIT_FOR_FIGURES, |console| console.is_idle())
-        .await;
-    carry_out(driver, report, &args).await
+    driver.run_until(WAIT_FOR_FIGURES, Console::is_idle).await;
+    carry_out(driver, problems, &act, record).await
 }
 
-pub async fn resume(args: cli::Resume) -> Result<ExitCode> {
+pub(crate) async fn resume(args: cli::Resume) -> Result<ExitCode> {
     let selection = Selection::new(&args.act, args.from.as_deref())?;
-    let mut driver = Driver::connect(
-        &args.act.service,
-        Access::MayAct,
-        Coverage::PausedJobsAndRelaunches,
-        Pace::Once,
-    )
-    .await?;
-    let report = selection.propose(Action::Resume, &mut driver).await?;
-    driver
-        .run_until(TIME_LIMIT, |console| console.is_idle())
-        .await;
-
-    let lines = driver
-        .console
-        .forecast()
-        .into_iter()
-        .flat_map(|forecast| forecast.lines);
-    let put_back: Vec<_> = lines
-        .filter(|line| args.include_relaunched && line.is_relaunched && !line.is_undecided)
-        .map(|line| line.job.key.clone())
-        .collect();
-    if let Some(plan) = driver.console.plan_mut() {
-        (plan.resumes_one_first, plan.watch) = (!args.all_at_once, args.one_first);
-        put_back.iter().for_each(|job| plan.set_included(job, true));
+    let mut driver = Driver::connect(&args.act.service, Purpose::Resume).await?;
+    let mut problems = selection
+        .propose(Action::Resume, args.act.as_of, &mut driver)
+        .await?;
+    driver.run_until(TIME_LIMIT, Console::is_idle).await;
+    let console = &mut driver.console;
+    console.choose(Choice::Gradually(!args.all_at_once));
+    console.choose(Choice::Watch(args.one_first));
+    if args.include_relaunched {
+        plan::include_relaunched(console);
+    } else {
+        problems.extend(plan::leave_out_unchecked(console));
     }
-    carry_out(driver, report, &args.act).await
+    carry_out(driver, problems, &args.act, None).await
 }
 
-async fn carry_out(mut driver: Driver, mut report: Report, args: &cli::Act) -> Result<ExitCode> {
-    let Some(forecast) = driver.console.forecast() else {
-        bail!("There is no plan.")
-    };
-    if let Some(refusal) = forecast.refusal().filter(|_| forecast.plan.is_too_large()) {
-        bail!(refusal);
+async fn carry_out(
+    mut driver: Driver,
+    mut problems: Vec<String>,
+    args: &cli::Act,
+    mut record: Option<Record>,
+) -> Result<ExitCode> {
+    let plan = driver.console.plan().context("There is no plan.")?;
+    if plan.refusal() == Some(Refusal::TooLarge) {
+        bail!(wording::refusal(Refusal::TooLarge, plan.action));
     }
-    report.note_plan(&forecast, driver.console.store());
-    eprint!("{}", plan::describe(&forecast, &report));
-    report.is_dry_run = args.dry_run;
-    if forecast.count() > 0 && !args.dry_run {
-        if !args.yes && !ask(&forecast.button_label())? {
-            eprintln!("Nothing was sent.");
-            return Ok(ExitCode::FAILURE);
-        }
-        let stop = terminal::stop_signal(terminal::HangUp::StopsOnTerminal)?;
-        // The core takes a long silence for sleep, and the question may have waited.
+    problems.extend(plan::leave_out_unread(&mut driver.console));
+    let plan = driver.console.plan().context("There is no plan.")?;
+    let mut report = Report::of_plan(&plan, &driver.console, args.dry_run, problems);
+    let is_empty = report.jobs.is_empty() && report.problems.is_empty();
+    for line in plan::describe(&plan, is_empty) {
+        output::log(&line);
+    }
+    let will_send = plan.count() > 0 && !args.dry_run;
+    if will_send && !args.yes && !ask(&wording::confirm_label(&plan))? {
+        output::log("Nothing was sent.");
+        return Ok(ExitCode::FAILURE);
+    }
+    if let Some(record) = &mut record {
+        record.write(&report).context("Nothing was sent")?;
+    }
+    if will_send {
+        let stop = stop_signal(HangUp::StopsOnTerminal)?;
+        // The question may have waited, and the run must not count as late for that.
         driver.poll();
-        let Some(run) = driver.console.confirm("") else {
-            bail!("The jobs changed while the question waited. Nothing was sent.")
-        };
+        let run = driver
+            .console
+            .confirm("")
+            .context("The jobs changed while the question waited. Nothing was sent.")?;
         // So that a relaunch during the wait is seen.
-        driver.console.set_pace(Pace::Foreground);
-        follow::follow(&mut driver, run, stop).await;
+        driver.keep_reading();
+        let keep_record = |console: &Console| match &mut record {
+            Some(record) => {
+                report.note_run(console, run);
+                record.write(&report)
+            }
+            None => Ok(()),
+        };
+        if let Err(error) = follow::follow(&mut driver, run, stop, keep_record).await {
+            report
+                .problems
+                .push(format!("Nothing more was sent: {error:#}"));
+        }
         report.note_run(&driver.console, run);
     }
     report.print(args.json)?;
@@ -117,8 +128,7 @@ fn ask(question: &str) -> Result<bool> {
             "Nothing was sent, as there is no terminal to ask on. Pass --yes to go ahead, or --dry-run for the plan alone."
         );
     }
-    eprint!("{question}? [y/N] ");
-    std::io::stderr().flush()?;
+    write!(std::io::stderr(), "{question}? [y/N] ")?;
     let mut answer = String::new();
     std::io::stdin().read_line(&mut answer)?;
     Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))

@@ -1,24 +1,29 @@
 //! Which jobs a command is about.
 
-use std::path::Path;
+use std::{collections::HashMap, path::Path};
 
 use anyhow::{Context, Result, bail, ensure};
 use dataflow_console_core::{
-    Action, Console, JobKey, ProjectId,
+    Action, Console, JobKey, JobReport, ProjectId, Time,
+    console::{Focus, Proposal, Screen},
     job::links::{self, JobReference},
-    list::{Query, Search},
+    list::Query,
+    mistake::MAX_PROJECTS,
     run::PauseClaim,
+    search::Search,
     text,
+    wording::{self, Describe},
 };
 use itertools::Itertools;
 
-use super::report::Report;
+use super::report::parse_pauses;
 use crate::{
     cli,
     driver::{Driver, TIME_LIMIT},
+    output, text_file,
 };
 
-pub enum Selection {
+pub(crate) enum Selection {
     /// The projects are for those that are named by id alone.
     Named(Vec<JobReference>, Vec<ProjectId>),
     Search(String, Vec<ProjectId>),
@@ -27,54 +32,24 @@ pub enum Selection {
 }
 
 impl Selection {
-    pub fn new(args: &cli::Act, from: Option<&Path>) -> Result<Self> {
+    pub(crate) fn new(args: &cli::Act, from: Option<&Path>) -> Result<Self> {
         if let Some(file) = from {
-            let pauses = Report::read_pauses(file)
-                .with_context(|| format!("{} can't be used", file.display()))?;
+            let pauses =
+                read_pauses(file).with_context(|| format!("{} can't be used", file.display()))?;
             return Ok(Self::Pauses(pauses, args.service.projects()?));
         }
         if let Some(text) = &args.search {
-            let search = Search::parse(text);
-            ensure!(
-                !search.is_empty(),
-                "The search is empty, so nothing is done. For every live job, search for state:live."
-            );
-            // An unset shell variable must not widen the search.
-            if let Some(qualifier) = search.unfinished {
-                bail!("The search has no value after {qualifier}:, so nothing is done.");
-            }
-            return search.complaint.map_or_else(
-                || Ok(Self::Search(text.clone(), args.service.some_projects()?)),
-                |complaint| bail!(complaint),
-            );
+            check_search(text)?;
+            return Ok(Self::Search(text.clone(), args.service.some_projects()?));
         }
         let projects = args.service.projects()?;
-        let words = args
-            .jobs
-            .iter()
-            .flat_map(|argument| argument.split_whitespace())
-            .flat_map(|word| links::in_job_set(word).unwrap_or(word).split(','))
-            .filter(|word| !word.is_empty());
-        let parse = |word| {
-            let mut job = JobReference::parse_or_id(word).with_context(|| {
-                format!(
-                    "“{}” does not name a job. The form is PROJECT/REGION/ID.",
-                    text::clip(word, 80)
-                )
-            })?;
-            job.region = job.region.or(args
-                .region
-                .as_ref()
-                .map(|region| region.trim().to_ascii_lowercase()));
-            job.project = job.project.or(projects.iter().exactly_one().ok().cloned());
-            ensure!(
-                job.key().is_some() || !projects.is_empty(),
-                "{} does not say its project. Name that with --project.",
-                job.id
-            );
-            Ok(job)
-        };
-        let jobs: Vec<JobReference> = words.map(parse).try_collect()?;
+        let mut jobs = Vec::new();
+        for word in args.jobs.iter().flat_map(|jobs| jobs.split_whitespace()) {
+            let names = links::in_job_set(word).unwrap_or(Ok(word))?;
+            for name in names.split(',').filter(|name| !name.is_empty()) {
+                jobs.push(parse_job(name, args.region.as_deref(), &projects)?);
+            }
+        }
         ensure!(
             !jobs.is_empty(),
             "No job is chosen, so nothing is done. Name jobs, or use --search."
@@ -82,31 +57,106 @@ impl Selection {
         Ok(Self::Named(jobs, projects))
     }
 
-    /// Opens the plan. The report starts with the names that were learned, and the jobs that were not found.
-    pub async fn propose(self, action: Action, driver: &mut Driver) -> Result<Report> {
-        let mut report = Report::new(action);
+    /// Opens the plan, and gives a problem for each job that can't be in it.
+    pub(crate) async fn propose(
+        self,
+        action: Action,
+        as_of: Option<Time>,
+        driver: &mut Driver,
+    ) -> Result<Vec<String>> {
+        let mut problems = Vec::new();
         let jobs = match self {
             Self::Pauses(mut claims, projects) => {
                 let others = claims.extract_if(.., |(job, _)| {
                     !projects.is_empty() && !projects.contains(job.project())
                 });
-                let left_paused = others.filter(|(_, claim)| claim.is_some());
-                report.problems.extend(left_paused.map(|(job, _)| {
-                    format!("{job} is left alone, as --project does not name its project.")
-                }));
-                driver.console.propose_resume(claims);
-                return Ok(report);
+                for (job, _) in others.filter(|(_, claim)| claim.is_some()) {
+                    problems.push(format!(
+                        "{job} is left alone, as --project does not name its project."
+                    ));
+                }
+                let focus = focus_for(action, claims.iter().map(|(job, _)| job));
+                driver.console.propose(Proposal::Pauses(claims));
+                driver.console.look_at(focus);
+                return Ok(problems);
             }
-            Self::Named(jobs, projects) => {
-                find_named(&jobs, projects, driver, &mut report.problems).await
-            }
+            Self::Named(jobs, projects) => find_named(&jobs, projects, driver, &mut problems).await,
             Self::Search(text, projects) => search(action, text, projects, driver).await?,
         };
-        report.remember(&jobs, driver.console.store());
-        driver.console.propose(action, jobs);
-        driver.console.set_projects(Vec::new());
-        Ok(report)
+        let focus = focus_for(action, jobs.iter());
+        driver.console.propose(match as_of {
+            Some(time) => Proposal::JobsAsOf(action, jobs, time),
+            None => Proposal::Jobs(action, jobs),
+        });
+        driver.console.look_at(focus);
+        Ok(problems)
     }
+}
+
+/// A pause needs no more lists. A resume keeps those of its jobs, which also show what a colleague does to them.
+fn focus_for<'a>(action: Action, jobs: impl Iterator<Item = &'a JobKey>) -> Focus {
+    let mut focus = Focus::default();
+    if action == Action::Resume {
+        focus.projects = jobs.map(JobKey::project).unique().cloned().collect();
+    }
+    focus
+}
+
+fn read_pauses(file: &Path) -> Result<Vec<(JobKey, Option<PauseClaim>)>> {
+    let pauses = parse_pauses(&text_file::read(file)?)?;
+    ensure!(
+        pauses.is_empty() || pauses.iter().any(|(_, claim)| claim.is_some()),
+        "that run paused none of its jobs. If it replaced an earlier run's file, they may still be paused: \
+         resume them with --search"
+    );
+    Ok(pauses)
+}
+
+fn check_search(text: &str) -> Result<()> {
+    let search = Search::parse(text);
+    ensure!(
+        !search.is_empty(),
+        "The search is empty, so nothing is done. For every live job, search for state:live."
+    );
+    // An unset shell variable must not widen the search.
+    if let Some(qualifier) = search.unfinished {
+        bail!("The search has no value after {qualifier}:, so nothing is done.");
+    }
+    match search.mistake {
+        Some(mistake) => Err(mistake.into()),
+        None => Ok(()),
+    }
+}
+
+fn parse_job(name: &str, region: Option<&str>, projects: &[ProjectId]) -> Result<JobReference> {
+    let mut job = JobReference::parse_or_id(name).with_context(|| {
+        format!(
+            "“{}” does not name a job. The form is PROJECT/REGION/ID.",
+            text::clip(name, 80)
+        )
+    })?;
+    if let Some(region) = region {
+        job.region.get_or_insert(region.trim().to_ascii_lowercase());
+    }
+    if let [only] = projects {
+        job.project.get_or_insert(only.clone());
+    }
+    ensure!(
+        job.key().is_some() || !projects.is_empty(),
+        "{} does not say its project. Name that with --project.",
+        job.id
+    );
+    Ok(job)
+}
+
+fn rows(console: &Console) -> impl Iterator<Item = JobReport<'_>> {
+    console.listing().jobs().filter_map(|id| console.row(id))
+}
+
+fn keys_by_id(console: &Console) -> HashMap<String, Vec<JobKey>> {
+    rows(console)
+        .map(|job| job.key.clone())
+        .into_group_map_by(|key| key.id().to_owned())
 }
 
 async fn find_named(
@@ -115,45 +165,38 @@ async fn find_named(
     driver: &mut Driver,
     problems: &mut Vec<String>,
 ) -> Vec<JobKey> {
-    let partial = || jobs.iter().filter(|job| job.key().is_none());
-    let listed = |console: &Console| {
-        console
-            .store()
-            .jobs()
-            .iter()
-            .map(|(_, job)| (job.key.id().to_owned(), job.key.clone()))
-            .into_group_map()
-    };
-    if partial().next().is_some() {
-        driver.console.set_projects(projects);
-        let has_found_all = |console: &mut Console| {
-            let has_lists = console
+    let partial: Vec<&JobReference> = jobs.iter().filter(|job| job.key().is_none()).collect();
+    if !partial.is_empty() {
+        let screen = Screen::Jobs(Query::default());
+        driver.console.look_at(Focus { projects, screen });
+        let has_found_all = |console: &Console| {
+            let listed = keys_by_id(console);
+            console
                 .projects()
                 .iter()
-                .all(|project| console.store().has_refreshed(project));
-            console.is_idle()
-                || (has_lists
-                    && Some(listed(console))
-                        .is_some_and(|listed| partial().all(|job| listed.contains_key(&job.id))))
+                .all(|id| console.project(id).live.is_some())
+                && partial.iter().all(|job| listed.contains_key(&job.id))
         };
-        driver.run_until(TIME_LIMIT, has_found_all).await;
+        driver
+            .run_until(TIME_LIMIT, |console| {
+                console.is_idle() || has_found_all(console)
+            })
+            .await;
     }
-    let (console, mut keys) = (&driver.console, Vec::new());
-    let listed = listed(console);
+    let console = &driver.console;
+    let listed = keys_by_id(console);
+    let mut keys = Vec::new();
     for job in jobs {
-        match (
-            job.key(),
-            &listed
-                .get(&job.id)
-                .into_iter()
-                .flatten()
-                .filter(|key| job.matches(key))
-                .collect::<Vec<_>>()[..],
-        ) {
-            (Some(key), _) => keys.push(key),
-            (None, [only]) => keys.push((*only).clone()),
-            (None, []) => problems.push(describe_miss(&job.id, console)),
-            (None, several) => problems.push(format!(
+        if let Some(key) = job.key() {
+            keys.push(key);
+            continue;
+        }
+        let mut found = listed.get(&job.id).cloned().unwrap_or_default();
+        found.retain(|key| job.matches(key));
+        match found.as_slice() {
+            [only] => keys.push(only.clone()),
+            [] => problems.push(describe_miss(&job.id, console)),
+            several => problems.push(format!(
                 "{} could be {}. Name one in full.",
                 job.id,
                 several.iter().join(" or ")
@@ -161,26 +204,18 @@ async fn find_named(
         }
     }
     if !problems.is_empty() {
-        problems.extend(
-            console
-                .notices(console.projects())
-                .into_iter()
-                .map(|notice| notice.text),
-        );
+        problems.extend(console.notices().iter().map(Describe::describe));
     }
     keys
 }
 
 fn describe_miss(id: &str, console: &Console) -> String {
-    let named = console
-        .store()
-        .jobs()
-        .live()
-        .filter(|job| job.name().eq_ignore_ascii_case(id));
-    match text::list(named.map(|job| &job.key), 3).as_str() {
+    let named =
+        rows(console).filter(|job| job.state().is_live() && job.name().eq_ignore_ascii_case(id));
+    match wording::list(named.map(|job| job.key.clone()), 3).as_str() {
         "" => format!(
             "No live job with the id {id} was found in {}.",
-            text::list(console.projects(), 3)
+            wording::list(console.projects(), 3)
         ),
         keys => format!(
             "{id} is a name, which jobs can share. Use --search, or give the job in full: {keys}."
@@ -194,62 +229,40 @@ async fn search(
     projects: Vec<ProjectId>,
     driver: &mut Driver,
 ) -> Result<Vec<JobKey>> {
-    let query = Query {
+    let screen = Screen::Jobs(Query {
         text,
-        is_for_command: true,
+        command: Some(action),
         ..Query::default()
-    };
-    driver.console.set_projects(projects);
-    // Running jobs are at the top of a list, wherever paused ones are.
-    let is_listed = |console: &Console, project: &ProjectId| match (action, console.store()) {
-        (Action::Pause, store) => {
-            store.has_refreshed(project)
-                && store.failed_regions(project).is_empty()
-                && store.unreadable_jobs(project) == 0
-        }
-        (_, store) => store.has_all_paused_of(project),
-    };
-    let unlisted = |console: &Console| -> Vec<ProjectId> {
-        console
-            .projects()
-            .iter()
-            .filter(|project| !is_listed(console, project))
-            .cloned()
-            .collect()
-    };
-    let is_read = |console: &mut Console| {
-        (unlisted(console).is_empty() && console.listing(&query).gaps.being_read == 0)
-            || console.is_idle()
+    });
+    driver.console.look_at(Focus { projects, screen });
+    let is_read = |console: &Console| {
+        let listing = console.listing();
+        console.is_idle() || (listing.unlisted.is_empty() && listing.gaps.being_read == 0)
     };
     driver.run_until(TIME_LIMIT, is_read).await;
 
-    let console = &mut driver.console;
-    let (listing, unlisted) = (console.listing(&query), unlisted(console));
+    let console = &driver.console;
+    let listing = console.listing();
     let lead = "Nothing is done, as the search could not be read in full.";
-    let notices = console
-        .notices(&unlisted)
-        .into_iter()
-        .map(|notice| notice.text)
-        .join("\n");
     ensure!(
-        unlisted.is_empty(),
-        "{lead} Unfinished: {}.\n{notices}",
-        text::list(&unlisted, ProjectId::MAX_COUNT)
+        listing.unlisted.is_empty(),
+        "{lead} Unfinished: {}.\n{}",
+        wording::list(
+            listing.unlisted.iter().map(Describe::describe),
+            MAX_PROJECTS
+        ),
+        console.notices().iter().map(Describe::describe).join("\n")
     );
     let unread = listing.gaps.being_read + listing.gaps.unreadable;
     ensure!(
         unread == 0,
         "{lead} The labels, options or messages of {} could not be read.",
-        text::count(unread, "job")
+        wording::count(unread, "job")
     );
-    if listing.job_count == 0 && action == Action::Resume && Search::parse(&query.text).has_words()
-    {
-        eprintln!(
-            r#"note: Here a plain word matches no cause. That needs cause:WORD or cause:"SOME WORDS"."#
+    if listing.job_count == 0 && action == Action::Resume && listing.search.has_words() {
+        output::log(
+            r#"note: Here a plain word matches no cause. That needs cause:WORD or cause:"SOME WORDS"."#,
         );
     }
-    Ok(listing
-        .jobs()
-        .filter_map(|id| Some(console.store().jobs().get(id)?.key.clone()))
-        .collect())
+    Ok(rows(console).map(|job| job.key.clone()).collect())
 }

@@ -5,32 +5,26 @@ mod report;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use dataflow_console_core::read::{Coverage, Pace};
+use dataflow_console_core::console::{Focus, Screen};
 use report::Report;
 
 use crate::{
     cli,
-    driver::{Access, Driver, TIME_LIMIT},
+    driver::{Driver, Purpose, TIME_LIMIT},
+    exit,
 };
 
-pub async fn run(args: cli::Check) -> Result<ExitCode> {
+pub(crate) async fn run(args: cli::Check) -> Result<ExitCode> {
     let projects = args.service.some_projects()?;
-    let mut driver = Driver::connect(
-        &args.service,
-        Access::ReadOnly,
-        Coverage::PausedJobsAndRelaunches,
-        Pace::Once,
-    )
-    .await?;
-    driver.console.set_projects(projects);
+    let mut driver = Driver::connect(&args.service, Purpose::Check).await?;
+    driver.console.look_at(Focus {
+        projects,
+        screen: Screen::None,
+    });
     let is_finished = driver
         .run_until(TIME_LIMIT, |console| console.is_idle())
         .await;
     let report = Report::new(&driver.console, &args, is_finished);
     report.print(args.json)?;
-    Ok(ExitCode::from(if report.problems.is_empty() {
-        u8::from(!report.jobs.is_empty())
-    } else {
-        crate::TROUBLE
-    }))
+    Ok(exit::code(&report.problems, !report.jobs.is_empty()))
 }

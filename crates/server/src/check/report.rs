@@ -1,20 +1,19 @@
 //! What `check` prints.
 
-use std::io::Write;
-
 use dataflow_console_core::{
-    Console, Job, ProjectId, Time,
+    Console, JobReport, Known, ProjectId, Time,
     cause::CauseGroup,
-    read::{Part, Relaunch},
-    text,
+    mistake::MAX_PROJECTS,
+    read::Relaunch,
+    wording::{self, Describe},
 };
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::{cli, driver::TIME_LIMIT, terminal::plain};
+use crate::{cli, driver::TIME_LIMIT, output};
 
 #[derive(Serialize)]
-pub struct Report {
+pub(crate) struct Report {
     /// Soonest deadline first.
     pub jobs: Vec<PausedJob>,
     /// What could not be read.
@@ -23,7 +22,7 @@ pub struct Report {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct PausedJob {
+pub(crate) struct PausedJob {
     project: String,
     region: String,
     id: String,
@@ -41,17 +40,10 @@ pub struct PausedJob {
 }
 
 impl PausedJob {
-    fn new(console: &Console, job: &Job, links: &cli::Links) -> Self {
-        let (deadline, relaunch) = (job.deadline(), console.store().relaunch(job));
-        let notes = [
-            deadline.as_ref().and_then(|deadline| deadline.bound.note()),
-            console.retention_caveat(job),
-            (relaunch.job().is_some() || matches!(relaunch, Relaunch::Unchecked))
-                .then(|| relaunch.describe()),
-            job.diagnosis()
-                .and_then(|diagnosis| Some(diagnosis.repeat.as_ref()?.describe())),
-            console.pending(job),
-        ];
+    fn new(job: JobReport, now: Time, links: &cli::Links) -> Self {
+        let deadline = job.deadline(now).map(|deadline| deadline.at);
+        let relaunch = job.relaunch();
+        let later_job = relaunch.value().and_then(Relaunch::later_job);
         Self {
             project: job.key.project().to_string(),
             region: job.key.region().into(),
@@ -59,122 +51,123 @@ impl PausedJob {
             name: job.name().into(),
             link: links.to_job(&job.key),
             paused_at: job.phase().since,
-            deadline: deadline.as_ref().map(|deadline| deadline.at),
-            seconds_left: deadline
-                .map(|deadline| (deadline.at - console.service_now()).num_seconds()),
+            deadline,
+            seconds_left: deadline.map(|deadline| (deadline - now).num_seconds()),
             time_left: job
-                .time_left(console.service_now())
-                .map(|left| left.to_string())
+                .time_left(now)
+                .map(|left| left.describe())
                 .unwrap_or_default(),
-            paused_itself: job.paused_itself(),
-            cause: console.remark(job).unwrap_or_default(),
+            paused_itself: job.paused_itself().into_value(),
+            cause: job.why().map(|why| why.describe()).unwrap_or_default(),
             cause_group: job.cause().map(|cause| cause.group),
-            relaunched_as: relaunch.job().map(|later| later.key.id().into()),
-            notes: notes.into_iter().flatten().collect(),
+            relaunched_as: later_job.map(|later| later.key.id().into()),
+            notes: notes(job, now),
         }
     }
 }
 
+fn notes(job: JobReport, now: Time) -> Vec<String> {
+    let mut notes = Vec::new();
+    notes.extend(
+        job.deadline(now)
+            .and_then(|deadline| wording::bound_note(&deadline.bound)),
+    );
+    notes.extend(wording::file_caveats(&job));
+    match job.relaunch() {
+        Known::Unread | Known::AsOf(_, Relaunch::NotFound) => {}
+        check => notes.push(wording::relaunch_check(&check)),
+    }
+    if let Some(diagnosis) = job.diagnosis().value() {
+        notes.extend(diagnosis.repeat.as_ref().map(Describe::describe));
+    }
+    notes.extend(job.pending().as_ref().map(Describe::describe));
+    notes
+}
+
 impl Report {
-    pub fn new(console: &Console, args: &cli::Check, is_finished: bool) -> Self {
-        let is_wanted = |job: &&Job| {
-            args.expires_within
-                .is_none_or(|limit| job.may_expire_before(console.service_now() + limit))
-                && (!args.paused_itself || console.may_have_paused_itself(job) != Some(false))
-        };
-        let by_deadline = |job: &&Job| {
-            (
-                job.deadline().map_or(Time::MAX_UTC, |deadline| deadline.at),
-                job.key.clone(),
-            )
-        };
-        let jobs = console
-            .paused()
-            .filter(is_wanted)
-            .sorted_by_cached_key(by_deadline);
+    pub(crate) fn new(console: &Console, args: &cli::Check, is_finished: bool) -> Self {
+        let now = console.now();
+        let mut jobs = console.paused();
+        if let Some(limit) = args.expires_within {
+            jobs.retain(|job| job.may_expire_before(now + limit));
+        }
+        if args.paused_itself {
+            jobs.retain(|job| job.may_have_paused_itself() != Some(false));
+        }
         Self {
             jobs: jobs
-                .map(|job| PausedJob::new(console, job, &args.links))
+                .into_iter()
+                .map(|job| PausedJob::new(job, now, &args.links))
                 .collect(),
             problems: problems(console, is_finished),
         }
     }
 
-    pub fn print(&self, as_json: bool) -> anyhow::Result<()> {
-        let mut out = std::io::stdout().lock();
+    pub(crate) fn print(&self, as_json: bool) -> anyhow::Result<()> {
         if as_json {
-            return Ok(writeln!(out, "{}", serde_json::to_string_pretty(self)?)?);
+            output::result(&(serde_json::to_string_pretty(self)? + "\n"))?;
+        } else {
+            output::lines(&self.lines())?;
+            output::log_problems(&self.problems);
         }
+        Ok(())
+    }
+
+    fn lines(&self) -> Vec<String> {
+        let mut lines = Vec::new();
         let heading = |job: &PausedJob| job.cause_group.ok_or_else(|| job.cause.clone());
         let groups = self.jobs.iter().into_group_map_by(|job| heading(job));
         for first in self.jobs.iter().unique_by(|job| heading(job)) {
-            writeln!(out, "{}", plain(&first.cause))?;
+            lines.push(first.cause.clone());
             for job in &groups[&heading(first)] {
-                writeln!(
-                    out,
+                lines.push(format!(
                     "  {}  time left: {}  {}/{}/{}",
-                    plain(&job.name),
-                    job.time_left,
-                    job.project,
-                    job.region,
-                    job.id
-                )?;
-                job.notes
-                    .iter()
-                    .chain([&job.link])
-                    .try_for_each(|line| writeln!(out, "    {}", plain(line)))?;
+                    job.name, job.time_left, job.project, job.region, job.id
+                ));
+                let details = job.notes.iter().chain([&job.link]);
+                lines.extend(details.map(|line| format!("    {line}")));
             }
-            writeln!(out)?;
+            lines.push(String::new());
         }
         // Silence means all is well, which suits cron.
         if !self.jobs.is_empty() {
-            writeln!(
-                out,
-                "{}. Time left is an estimate.",
-                text::count(self.jobs.len(), "paused job")
-            )?;
+            let jobs = wording::count(self.jobs.len(), "paused job");
+            lines.push(format!("{jobs}. Time left is an estimate."));
         }
-        for problem in &self.problems {
-            eprintln!("error: {}", plain(problem));
-        }
-        Ok(())
+        lines
     }
 }
 
 fn problems(console: &Console, is_finished: bool) -> Vec<String> {
-    let store = console.store();
-    let mut problems: Vec<String> = console
-        .notices(console.projects())
-        .into_iter()
-        .map(|notice| notice.text)
-        .collect();
-    for job in console.paused() {
-        for (part, name) in [(Part::Details, "options"), (Part::Cause, "messages")] {
-            let problem = store.problem(part, &job.key);
-            problems.extend(problem.map(|problem| {
-                format!(
-                    "The {name} of {} could not be read. {}",
+    let mut problems: Vec<String> = console.notices().iter().map(Describe::describe).collect();
+    let paused = console.paused();
+    for job in &paused {
+        for (part, problem) in [
+            ("options", job.details().problem()),
+            ("messages", job.diagnosis().problem()),
+        ] {
+            if let Some(problem) = problem {
+                problems.push(format!(
+                    "The {part} of {} could not be read. {}",
                     job.key,
-                    problem.cause()
-                )
-            }));
+                    problem.describe()
+                ));
+            }
         }
     }
     if !is_finished {
-        let is_unread = |job: &Job| {
-            store.is_awaiting_deadline(job)
-                || store.is_awaiting(Part::Cause, &job.key)
-                || matches!(store.relaunch(job), Relaunch::Checking)
+        let is_unread = |job: &JobReport| {
+            job.is_awaiting_deadline() || job.diagnosis().is_unread() || job.relaunch().is_unread()
         };
         let is_unfinished = |id: &&ProjectId| {
-            !store.has_all_paused_of(id)
-                || console
-                    .paused()
+            !console.project(id).has_all_paused
+                || paused
+                    .iter()
                     .any(|job| job.key.project() == *id && is_unread(job))
         };
-        let unfinished = text::list(
+        let unfinished = wording::list(
             console.projects().iter().filter(is_unfinished),
-            ProjectId::MAX_COUNT,
+            MAX_PROJECTS,
         );
         problems.push(format!(
             "Reading did not finish in {} seconds. Not finished: {unfinished}.",

@@ -7,9 +7,9 @@ use std::{net::SocketAddr, path::PathBuf};
 use anyhow::{Result, ensure};
 use chrono::TimeDelta;
 use clap::{Args, Parser, Subcommand, builder::BoolishValueParser};
-use dataflow_console_core::ProjectId;
+use dataflow_console_core::{JobKey, ProjectId, Time, job::links};
 use reqwest::Url;
-pub use values::{loopback, secure_url};
+pub(crate) use values::{loopback, secure_url};
 
 const EXAMPLES: &str = "Examples:
   dataflow-console demo
@@ -25,13 +25,13 @@ const ACT_CODES: &str = "Exit codes: 0 if all ended as asked or nothing needed d
 /// An unofficial browser console for Google Cloud Dataflow jobs.
 #[derive(Debug, Parser)]
 #[command(version, after_help = EXAMPLES)]
-pub struct Cli {
+pub(crate) struct Cli {
     #[command(subcommand)]
     pub command: Command,
 }
 
 #[derive(Debug, Subcommand)]
-pub enum Command {
+pub(crate) enum Command {
     /// Open the console on your projects
     Serve(Serve),
     /// Print the paused jobs, with time left and cause; for cron and monitors
@@ -41,8 +41,8 @@ pub enum Command {
     Watch(Watch),
     /// Pause jobs, and follow each to its end
     #[command(after_help = ACT_CODES)]
-    Pause(Act),
-    /// Resume jobs, one first in each region, and follow each to its end
+    Pause(Pause),
+    /// Resume jobs a few at a time, and follow each until it has workers
     #[command(after_help = ACT_CODES)]
     Resume(Resume),
     /// Open the console on simulated jobs
@@ -52,7 +52,7 @@ pub enum Command {
 }
 
 #[derive(Debug, Args)]
-pub struct Service {
+pub(crate) struct Service {
     /// A project; repeat it, or separate ids with commas
     #[arg(long = "project", value_name = "ID", env = "DATAFLOW_CONSOLE_PROJECT")]
     projects: Vec<String>,
@@ -68,11 +68,11 @@ pub struct Service {
 }
 
 impl Service {
-    pub fn projects(&self) -> Result<Vec<ProjectId>> {
-        ProjectId::parse_list(&self.projects.join(",")).map_err(anyhow::Error::msg)
+    pub(crate) fn projects(&self) -> Result<Vec<ProjectId>> {
+        Ok(ProjectId::parse_list(&self.projects.join(","))?)
     }
 
-    pub fn some_projects(&self) -> Result<Vec<ProjectId>> {
+    pub(crate) fn some_projects(&self) -> Result<Vec<ProjectId>> {
         let projects = self.projects()?;
         ensure!(
             !projects.is_empty(),
@@ -83,7 +83,7 @@ impl Service {
 }
 
 #[derive(Debug, Args)]
-pub struct Serve {
+pub(crate) struct Serve {
     #[command(flatten)]
     pub service: Service,
     #[command(flatten)]
@@ -106,7 +106,7 @@ pub struct Serve {
 }
 
 #[derive(Debug, Args)]
-pub struct Site {
+pub(crate) struct Site {
     /// An address and port, or just a port; port 0 picks a free one [default: 8790, 8791 for demo, PORT behind IAP]
     #[arg(long, value_name = "ADDRESS", env = "DATAFLOW_CONSOLE_LISTEN", value_parser = values::socket)]
     pub listen: Option<SocketAddr>,
@@ -122,16 +122,19 @@ pub struct Site {
 }
 
 #[derive(Debug, Args)]
-pub struct Links {
+pub(crate) struct Links {
     /// Where people open the console, for links to jobs
     #[arg(long, value_name = "URL", env = "DATAFLOW_CONSOLE_CONSOLE_URL", value_parser = values::console_url)]
     pub console_url: Option<Url>,
 }
 
 impl Links {
+    pub(crate) fn console(&self) -> Option<&str> {
+        self.console_url.as_ref().map(Url::as_str)
+    }
+
     /// The job's page in the console, or failing that in Google's.
-    pub fn to_job(&self, job: &dataflow_console_core::JobKey) -> String {
-        use dataflow_console_core::job::links;
+    pub(crate) fn to_job(&self, job: &JobKey) -> String {
         self.console_url.as_ref().map_or_else(
             || links::graph(job),
             |url| format!("{url}{}", links::job_page(job)),
@@ -140,7 +143,7 @@ impl Links {
 }
 
 #[derive(Debug, Args)]
-pub struct Check {
+pub(crate) struct Check {
     #[command(flatten)]
     pub service: Service,
     #[command(flatten)]
@@ -157,7 +160,7 @@ pub struct Check {
 }
 
 #[derive(Debug, Args)]
-pub struct Watch {
+pub(crate) struct Watch {
     #[command(flatten)]
     pub service: Service,
     #[command(flatten)]
@@ -171,7 +174,7 @@ pub struct Watch {
 }
 
 #[derive(Debug, Args)]
-pub struct Act {
+pub(crate) struct Act {
     #[command(flatten)]
     pub service: Service,
     /// PROJECT/REGION/ID, a job's address in either console, or an id with --project
@@ -183,6 +186,9 @@ pub struct Act {
     /// The live jobs that match, in the page's syntax; only cause:TEXT matches a cause
     #[arg(long, value_name = "TEXT", conflicts_with = "jobs")]
     pub search: Option<String>,
+    /// Skip any job whose state has changed since this time, such as 2027-01-04T03:00:00Z
+    #[arg(long, value_name = "TIME", value_parser = values::time)]
+    pub as_of: Option<Time>,
     /// Print the plan and stop
     #[arg(long)]
     pub dry_run: bool,
@@ -195,16 +201,25 @@ pub struct Act {
 }
 
 #[derive(Debug, Args)]
-pub struct Resume {
+pub(crate) struct Pause {
     #[command(flatten)]
     pub act: Act,
-    /// Exactly the pauses in this file, which pause --json wrote
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["jobs", "search"])]
+    /// Keep the result in this file from before anything is sent, for resume --from
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Resume {
+    #[command(flatten)]
+    pub act: Act,
+    /// Exactly the pauses in this file, which pause --record or pause --json wrote
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["jobs", "search", "as_of"])]
     pub from: Option<PathBuf>,
-    /// How long each first job must stay well before the rest go, such as 30s or 5m
+    /// How long a first job must stay well, and how long workers are waited for, such as 30s or 5m
     #[arg(long, value_name = "DURATION", default_value = "10m", value_parser = values::watch)]
     pub one_first: TimeDelta,
-    /// Resume no job first
+    /// Resume all together, and not a few at a time
     #[arg(long, conflicts_with = "one_first")]
     pub all_at_once: bool,
     /// Also resume jobs whose work may have been launched again
@@ -213,7 +228,7 @@ pub struct Resume {
 }
 
 #[derive(Debug, Args)]
-pub struct Simulate {
+pub(crate) struct Simulate {
     /// An address and port, or just a port; port 0 picks a free one
     #[arg(long, value_name = "ADDRESS", default_value = "8792", value_parser = values::socket)]
     pub listen: SocketAddr,

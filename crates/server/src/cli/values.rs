@@ -3,14 +3,17 @@
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use chrono::TimeDelta;
-use dataflow_console_core::time::parse_typed_duration;
+use dataflow_console_core::{
+    Time,
+    time::{self, parse_typed_duration},
+};
 use reqwest::Url;
 
-pub fn loopback(port: u16) -> SocketAddr {
+pub(crate) fn loopback(port: u16) -> SocketAddr {
     SocketAddr::new(Ipv4Addr::LOCALHOST.into(), port)
 }
 
-pub fn socket(text: &str) -> Result<SocketAddr, &'static str> {
+pub(crate) fn socket(text: &str) -> Result<SocketAddr, &'static str> {
     let text = text.trim();
     let port = text.trim_start_matches("localhost").trim_start_matches(':');
     port.parse()
@@ -20,7 +23,7 @@ pub fn socket(text: &str) -> Result<SocketAddr, &'static str> {
 }
 
 /// Always begins and ends with one slash.
-pub fn base_path(text: &str) -> Result<String, &'static str> {
+pub(crate) fn base_path(text: &str) -> Result<String, &'static str> {
     let mut path = "/".to_owned();
     for segment in text.trim().split('/').filter(|segment| !segment.is_empty()) {
         if segment.starts_with('.')
@@ -36,7 +39,7 @@ pub fn base_path(text: &str) -> Result<String, &'static str> {
 }
 
 /// An address that a secret may be sent to, or keys taken from. The error never repeats it.
-pub fn secure_url(text: &str) -> Result<Url, String> {
+pub(crate) fn secure_url(text: &str) -> Result<Url, String> {
     let url = Url::parse(text.trim())
         .map_err(|error| format!("{error}; expected an address that starts with https://"))?;
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
@@ -48,12 +51,12 @@ pub fn secure_url(text: &str) -> Result<Url, String> {
     }
 }
 
-pub fn endpoint(text: &str) -> Result<Url, String> {
+pub(crate) fn endpoint(text: &str) -> Result<Url, String> {
     secure_url(&format!("{}/", text.trim().trim_end_matches('/')))
 }
 
 /// Any address of the console will do, such as one copied from the browser.
-pub fn console_url(text: &str) -> Result<Url, &'static str> {
+pub(crate) fn console_url(text: &str) -> Result<Url, &'static str> {
     let folder = text
         .trim()
         .split(['?', '#'])
@@ -61,20 +64,20 @@ pub fn console_url(text: &str) -> Result<Url, &'static str> {
         .unwrap_or_default()
         .trim_end_matches("index.html")
         .trim_end_matches('/');
-    let url = Url::parse(&format!("{folder}/"))
-        .ok()
-        .filter(|url| ["http", "https"].contains(&url.scheme()));
-    url.ok_or("expected an address like https://console.example.com/dataflow/")
+    match Url::parse(&format!("{folder}/")) {
+        Ok(url) if ["http", "https"].contains(&url.scheme()) => Ok(url),
+        _ => Err("expected an address like https://console.example.com/dataflow/"),
+    }
 }
 
-pub fn audience(text: &str) -> Result<String, &'static str> {
-    let expected = "expected IAP's audience, like /projects/NUMBER/locations/REGION/services/NAME";
-    Some(text.trim().to_owned())
-        .filter(|audience| !audience.is_empty())
-        .ok_or(expected)
+pub(crate) fn audience(text: &str) -> Result<String, &'static str> {
+    match text.trim() {
+        "" => Err("expected IAP's audience, like /projects/NUMBER/locations/REGION/services/NAME"),
+        audience => Ok(audience.into()),
+    }
 }
 
-pub fn email(text: &str) -> Result<String, &'static str> {
+pub(crate) fn email(text: &str) -> Result<String, &'static str> {
     let address = text.trim().to_ascii_lowercase();
     let address = address.trim_start_matches("user:");
     let is_address = address
@@ -85,13 +88,17 @@ pub fn email(text: &str) -> Result<String, &'static str> {
         .ok_or("expected one person's address, like ana@example.com")
 }
 
-pub fn watch(text: &str) -> Result<TimeDelta, &'static str> {
+pub(crate) fn watch(text: &str) -> Result<TimeDelta, &'static str> {
     let range = TimeDelta::seconds(1)..=TimeDelta::days(1);
     parse_typed_duration(text)
         .filter(|watch| range.contains(watch))
         .ok_or("expected a time from 1s to 24h, such as 30s or 10m")
 }
 
-pub fn duration(text: &str) -> Result<TimeDelta, &'static str> {
+pub(crate) fn time(text: &str) -> Result<Time, &'static str> {
+    time::parse(text.trim()).ok_or("expected a time with its zone, such as 2027-01-04T03:00:00Z")
+}
+
+pub(crate) fn duration(text: &str) -> Result<TimeDelta, &'static str> {
     parse_typed_duration(text).ok_or("expected a whole number of one unit, such as 90m, 36h or 2d")
 }

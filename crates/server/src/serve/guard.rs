@@ -10,7 +10,7 @@ use cookie::{Cookie, SameSite};
 use subtle::ConstantTimeEq;
 
 /// A name other than `localhost` may be an attacker's, pointed at this machine (DNS rebinding).
-pub fn is_own_host(headers: &HeaderMap, listens_on: IpAddr) -> bool {
+pub(crate) fn is_own_host(headers: &HeaderMap, listens_on: IpAddr) -> bool {
     let Some(authority) =
         text(headers, header::HOST.as_str()).and_then(|host| host.parse::<Authority>().ok())
     else {
@@ -23,7 +23,7 @@ pub fn is_own_host(headers: &HeaderMap, listens_on: IpAddr) -> bool {
 }
 
 /// A page on another port of this machine is the same *site*, so SameSite alone would let it in.
-pub fn is_own_origin(headers: &HeaderMap, scheme: &str) -> bool {
+pub(crate) fn is_own_origin(headers: &HeaderMap, scheme: &str) -> bool {
     let host = text(headers, header::HOST.as_str());
     headers.get(header::ORIGIN).is_none_or(|origin| {
         origin
@@ -40,7 +40,7 @@ fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
 
 /// The secrets in the console's first address, and the cookie that they are exchanged for.
 #[derive(Debug)]
-pub struct Launch {
+pub(crate) struct Launch {
     pub printed_token: String,
     /// Opening a browser puts this in the process list, where other users can read it, so it works once.
     pub opener_token: String,
@@ -49,7 +49,7 @@ pub struct Launch {
 }
 
 impl Launch {
-    pub fn new(port: u16, base_path: &str) -> Self {
+    pub(crate) fn new(port: u16, base_path: &str) -> Self {
         let secret = || uuid::Uuid::new_v4().simple().to_string();
         // Browsers share cookies between ports, so two consoles need two names.
         let cookie = Cookie::build((format!("dataflow-console-{port}"), secret()));
@@ -67,14 +67,14 @@ impl Launch {
     }
 
     /// The `Set-Cookie` header that a right token earns.
-    pub fn exchange(&self, token: &str) -> Option<String> {
+    pub(crate) fn exchange(&self, token: &str) -> Option<String> {
         let is_right = is_same(token, &self.printed_token)
             || (is_same(token, &self.opener_token)
                 && !self.is_opener_spent.swap(true, Ordering::Relaxed));
         is_right.then(|| self.cookie.to_string())
     }
 
-    pub fn admits(&self, headers: &HeaderMap) -> bool {
+    pub(crate) fn admits(&self, headers: &HeaderMap) -> bool {
         let lines = headers
             .get_all(header::COOKIE)
             .iter()

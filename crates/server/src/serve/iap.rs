@@ -3,7 +3,10 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use axum::http::{HeaderMap, StatusCode};
+use axum::{
+    http::{HeaderMap, StatusCode},
+    response::{IntoResponse, Response},
+};
 use jsonwebtoken::{Algorithm, DecodingKey, Validation, jwk::JwkSet};
 use reqwest::{Client, Url};
 use serde::Deserialize;
@@ -12,7 +15,7 @@ use tokio::{
     time::Instant,
 };
 
-use crate::upstream::client_for;
+use crate::upstream::{client_for, refusal};
 
 const ASSERTION: &str = "x-goog-iap-jwt-assertion";
 const ISSUER: &str = "https://cloud.google.com/iap";
@@ -24,15 +27,23 @@ const KEYS_ARE_USABLE: Duration = Duration::from_secs(24 * 3600);
 /// A key that is not known may be a new one, but a stream of made-up ones must not become a stream of fetches.
 const BETWEEN_FETCHES: Duration = Duration::from_secs(1);
 
-type Refusal = (StatusCode, &'static str);
-const NOT_SIGNED: Refusal = (
-    StatusCode::UNAUTHORIZED,
-    "This console takes only requests that Identity-Aware Proxy has signed for it.",
-);
-const NO_KEYS: Refusal = (
-    StatusCode::SERVICE_UNAVAILABLE,
-    "The console could not fetch Identity-Aware Proxy's keys, so it can let nobody in.",
-);
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Refusal {
+    #[error("This console takes only requests that Identity-Aware Proxy has signed for it.")]
+    NotSigned,
+    #[error("The console could not fetch Identity-Aware Proxy's keys, so it can let nobody in.")]
+    NoKeys,
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        let code = match self {
+            Self::NotSigned => StatusCode::UNAUTHORIZED,
+            Self::NoKeys => StatusCode::SERVICE_UNAVAILABLE,
+        };
+        refusal(code, &self.to_string())
+    }
+}
 
 #[derive(Deserialize)]
 struct Claims {
@@ -40,7 +51,7 @@ struct Claims {
     iat: u64,
 }
 
-pub struct Iap {
+pub(crate) struct Iap {
     validation: Validation,
     /// In lower case.
     operators: Vec<String>,
@@ -52,12 +63,17 @@ pub struct Iap {
 }
 
 impl Iap {
-    pub fn new(audience: String, keys_url: Option<Url>, operators: Vec<String>) -> Result<Self> {
+    pub(crate) fn new(
+        audience: String,
+        keys_url: Option<Url>,
+        operators: Vec<String>,
+    ) -> Result<Self> {
         let mut validation = Validation::new(Algorithm::ES256);
         validation.set_audience(&[audience]);
         validation.set_issuer(&[ISSUER]);
         validation.set_required_spec_claims(&["aud", "exp", "iss"]);
-        (validation.leeway, validation.validate_nbf) = (CLOCK_SKEW_SECONDS, true);
+        validation.leeway = CLOCK_SKEW_SECONDS;
+        validation.validate_nbf = true;
         let keys_url = keys_url.map_or(GOOGLES_KEYS.parse(), Ok)?;
         let client = client_for(Some(&keys_url))
             .timeout(Duration::from_secs(5))
@@ -72,30 +88,30 @@ impl Iap {
         })
     }
 
-    pub fn is_operator(&self, user: &str) -> bool {
+    pub(crate) fn is_operator(&self, user: &str) -> bool {
         self.operators
             .iter()
             .any(|operator| operator.eq_ignore_ascii_case(user))
     }
 
     /// The person's address.
-    pub async fn identify(&self, headers: &HeaderMap) -> Result<String, Refusal> {
+    pub(crate) async fn identify(&self, headers: &HeaderMap) -> Result<String, Refusal> {
         let token = headers
             .get(ASSERTION)
             .and_then(|value| value.to_str().ok())
-            .ok_or(NOT_SIGNED)?;
+            .ok_or(Refusal::NotSigned)?;
         let key_id = jsonwebtoken::decode_header(token)
             .ok()
             .and_then(|header| header.kid)
-            .ok_or(NOT_SIGNED)?;
+            .ok_or(Refusal::NotSigned)?;
         let claims =
             jsonwebtoken::decode::<Claims>(token, &self.key(&key_id).await?, &self.validation)
-                .map_err(|_| NOT_SIGNED)?
+                .map_err(|_| Refusal::NotSigned)?
                 .claims;
         let is_issued = claims.iat <= jsonwebtoken::get_current_timestamp() + CLOCK_SKEW_SECONDS;
         (is_issued && !claims.email.is_empty())
             .then_some(claims.email)
-            .ok_or(NOT_SIGNED)
+            .ok_or(Refusal::NotSigned)
     }
 
     async fn key(&self, id: &str) -> Result<DecodingKey, Refusal> {
@@ -116,10 +132,10 @@ impl Iap {
         let (set, _) = keys
             .as_ref()
             .filter(|(_, at)| at.elapsed() < max_age)
-            .ok_or(NO_KEYS)?;
+            .ok_or(Refusal::NoKeys)?;
         set.find(id)
             .and_then(|key| DecodingKey::from_jwk(key).ok())
-            .ok_or(NOT_SIGNED)
+            .ok_or(Refusal::NotSigned)
     }
 
     async fn renew(&self, last_fetch: &mut Option<Instant>) {

@@ -1,27 +1,31 @@
 //! The web server: the page, and a proxy that adds credentials to its calls.
 
+mod app;
 mod forward;
 mod guard;
 mod iap;
+mod middleware;
 mod page;
+mod proxy;
 mod routes;
 mod socket;
 mod update_log;
 
-use std::{
-    net::{Ipv4Addr, SocketAddr},
-    sync::Arc,
-    time::Duration,
-};
+use std::{net::Ipv4Addr, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
+use app::{App, Authentication};
 use dataflow_console_core::api::Config;
-use forward::Proxy;
 use guard::Launch;
 use iap::Iap;
+use proxy::Proxy;
 use tower_http::compression::CompressionLayer;
 
-use crate::{cli, listener, terminal, upstream::Upstream};
+use crate::{
+    cli, listener, output,
+    signals::{HangUp, stop_signal},
+    upstream::Upstream,
+};
 
 const DEFAULT_PORT: u16 = 8790;
 /// How long updates under way get to finish after Ctrl-C.
@@ -29,23 +33,7 @@ const GRACE: Duration = Duration::from_secs(3);
 /// Google's load balancers keep a connection for ten minutes, and answer 502 if it is closed under them.
 const IDLE_LIMIT_BEHIND_IAP: Duration = Duration::from_secs(620);
 
-/// Who is let in.
-enum Door {
-    /// The demo has no credentials to protect.
-    Open,
-    Launch(Box<Launch>),
-    Iap(Box<Iap>),
-}
-
-struct App {
-    proxy: Proxy,
-    config: Config,
-    base_path: String,
-    address: SocketAddr,
-    door: Door,
-}
-
-pub async fn run(args: cli::Serve) -> Result<()> {
+pub(crate) async fn run(args: cli::Serve) -> Result<()> {
     let cli::Serve {
         service,
         site,
@@ -75,7 +63,10 @@ pub async fn run(args: cli::Serve) -> Result<()> {
             .parse()
             .with_context(|| format!("PORT={port} is not a port"))
     })?;
-    let proxy = Proxy::new(Upstream::connect(&service).await?, Some(projects.clone()));
+    let proxy = Arc::new(Proxy::new(
+        Upstream::connect(&service).await?,
+        Some(projects.clone()),
+    ));
     let listener =
         listener::bind(site.listen.unwrap_or((Ipv4Addr::UNSPECIFIED, port).into())).await?;
     let app = Arc::new(App {
@@ -87,12 +78,13 @@ pub async fn run(args: cli::Serve) -> Result<()> {
         },
         base_path: site.base_path,
         address: listener.local_addr()?,
-        door: Door::Iap(Box::new(Iap::new(audience, iap_keys_url, operators)?)),
+        authentication: Authentication::Iap(Box::new(Iap::new(audience, iap_keys_url, operators)?)),
     });
-    let stop = terminal::stop_signal(terminal::HangUp::Stops)?;
-    println!("{}", app.url(|launch| &launch.printed_token));
+    let stop = stop_signal(HangUp::Stops)?;
+    output::address(&app.url(|launch| &launch.printed_token));
     let router = routes::router(app.clone()).layer(CompressionLayer::new());
-    app.serve_until(
+    serve_until(
+        &app,
         stop,
         listener::serve(listener, router, IDLE_LIMIT_BEHIND_IAP),
     )
@@ -100,7 +92,7 @@ pub async fn run(args: cli::Serve) -> Result<()> {
     Ok(())
 }
 
-pub async fn host_locally(
+pub(crate) async fn host_locally(
     site: cli::Site,
     default_port: u16,
     upstream: Upstream,
@@ -115,12 +107,12 @@ pub async fn host_locally(
         );
     }
     let app = Arc::new(App {
-        door: if upstream.has_credentials() {
-            Door::Launch(Box::new(Launch::new(address.port(), &site.base_path)))
+        authentication: if upstream.has_credentials() {
+            Authentication::Cookie(Box::new(Launch::new(address.port(), &site.base_path)))
         } else {
-            Door::Open
+            Authentication::None
         },
-        proxy: Proxy::new(upstream, None),
+        proxy: Arc::new(Proxy::new(upstream, None)),
         config: Config {
             read_only: site.read_only,
             read_socket: true,
@@ -129,13 +121,14 @@ pub async fn host_locally(
         base_path: site.base_path,
         address,
     });
-    let stop = terminal::stop_signal(terminal::HangUp::Stops)?;
-    println!("{}", app.url(|launch| &launch.printed_token));
-    eprintln!("The console is at the address above. Ctrl-C stops it.");
+    let stop = stop_signal(HangUp::Stops)?;
+    output::address(&app.url(|launch| &launch.printed_token));
+    output::log("The console is at the address above. Ctrl-C stops it.");
     if !site.no_open && open::that_detached(app.url(|launch| &launch.opener_token)).is_err() {
-        eprintln!("No browser could be opened, so open the address yourself.");
+        output::log("No browser could be opened, so open the address yourself.");
     }
-    app.serve_until(
+    serve_until(
+        &app,
         stop,
         listener::serve(listener, routes::router(app.clone()), listener::PATIENCE),
     )
@@ -143,34 +136,10 @@ pub async fn host_locally(
     Ok(())
 }
 
-impl App {
-    async fn serve_until(&self, stop: impl Future<Output = ()>, server: impl Future<Output = ()>) {
-        tokio::select! {
-            () = stop => {}
-            () = server => {}
-        }
-        drop(tokio::time::timeout(GRACE, self.proxy.finish_updates()).await);
+async fn serve_until(app: &App, stop: impl Future<Output = ()>, server: impl Future<Output = ()>) {
+    tokio::select! {
+        () = stop => {}
+        () = server => {}
     }
-
-    /// `also` shows the projects beside any that the browser has saved.
-    fn url(&self, token: fn(&Launch) -> &str) -> String {
-        let mut query = form_urlencoded::Serializer::new(String::new());
-        if let Door::Launch(launch) = &self.door {
-            query.extend_pairs(
-                self.config
-                    .projects
-                    .iter()
-                    .map(|project| ("also", project.as_str())),
-            );
-            query.append_pair("token", token(launch));
-        }
-        format!(
-            "http://{}{}?{}",
-            listener::reachable(self.address),
-            self.base_path,
-            query.finish()
-        )
-        .trim_end_matches('?')
-        .into()
-    }
+    drop(tokio::time::timeout(GRACE, app.proxy.finish_updates()).await);
 }

@@ -27,7 +27,7 @@ fn find(name: &str) -> Option<Cow<'static, [u8]>> {
     std::fs::read(file.path()).ok().map(Cow::Owned)
 }
 
-pub fn ensure_present() -> anyhow::Result<()> {
+pub(crate) fn ensure_present() -> anyhow::Result<()> {
     anyhow::ensure!(
         find("index.html").is_some(),
         "A debug build reads the page from dist/, which is missing. Run `make build` first."
@@ -35,9 +35,13 @@ pub fn ensure_present() -> anyhow::Result<()> {
     Ok(())
 }
 
-pub fn respond(name: &str, request: &HeaderMap) -> Option<Response> {
+pub(crate) fn respond(name: &str, request: &HeaderMap) -> Option<Response> {
     let file = find(name)?;
-    let brotli = find(&format!("{name}.br")).filter(|_| accepts_brotli(request));
+    let brotli = if accepts_brotli(request) {
+        find(&format!("{name}.br"))
+    } else {
+        None
+    };
     let headers = [
         (
             header::CONTENT_TYPE,

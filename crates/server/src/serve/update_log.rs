@@ -8,7 +8,7 @@ use dataflow_console_core::{Action, JobKey};
 use serde_json::json;
 
 /// Writes its line when dropped, so that an update is logged even if the browser or the program leaves first.
-pub struct UpdateLog<'a> {
+pub(crate) struct UpdateLog<'a> {
     pub user: Option<&'a str>,
     pub job: &'a JobKey,
     pub action: Action,
@@ -17,10 +17,8 @@ pub struct UpdateLog<'a> {
 
 impl Drop for UpdateLog<'_> {
     fn drop(&mut self) {
-        let (status, requested) = (
-            self.status.as_ref().map_or("unknown", StatusCode::as_str),
-            self.action.requested_state(),
-        );
+        let status = self.status.as_ref().map_or("unknown", StatusCode::as_str);
+        let requested = self.action.requested_state();
         let Some(user) = self.user else {
             return tracing::info!(job = %self.job, requested_state = %requested.api_name(), %status, "update");
         };
@@ -28,7 +26,7 @@ impl Drop for UpdateLog<'_> {
         let line = json!({
             "severity": if self.status.is_some_and(|status| status.is_success()) { "NOTICE" } else { "WARNING" },
             "time": Utc::now(),
-            "message": format!("{user} asked to {} {}: {status}", self.action.slug(), self.job),
+            "message": format!("{user} asked to {} {}: {status}", self.action, self.job),
             "user": user,
             "job": self.job,
             "requestedState": requested.api_name(),

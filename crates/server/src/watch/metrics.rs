@@ -1,14 +1,16 @@
 //! `/metrics`. Each scrape is made anew from what is known, so a series goes when its job does.
 
 use anyhow::Result;
-use dataflow_console_core::{Console, Job, State, Time, text};
+use dataflow_console_core::{
+    Console, JobReport, State, Time, text,
+    wording::{Describe, link_to_jobs},
+};
 use itertools::Itertools;
 use prometheus::{IntGaugeVec, Opts, Registry, TextEncoder};
 
-use super::wording::link_to_jobs;
 use crate::cli;
 
-pub fn render(console: &Console, links: &cli::Links) -> Result<String> {
+pub(crate) fn render(console: &Console, links: &cli::Links) -> Result<String> {
     let registry = Registry::new();
     let gauge = |name: &str, help: &str, labels: &[&str]| -> Result<IntGaugeVec> {
         let gauge = IntGaugeVec::new(Opts::new(name, help), labels)?;
@@ -44,65 +46,59 @@ pub fn render(console: &Console, links: &cli::Links) -> Result<String> {
         &["project", "state"],
     )?;
 
-    let group = |job: &Job| {
-        job.cause()
-            .map(|cause| cause.group.to_string())
-            .unwrap_or_default()
-    };
-    for job in console.paused() {
-        let paused_itself = job
-            .paused_itself()
-            .map_or("unknown".into(), |known| known.to_string());
-        let (key, link) = (&job.key, links.to_job(&job.key));
+    let paused = console.paused();
+    for job in &paused {
+        let paused_itself = job.paused_itself().into_value();
         let labels = [
-            key.project().as_str(),
-            key.region(),
-            key.id(),
+            job.key.project().as_str(),
+            job.key.region(),
+            job.key.id(),
             job.name(),
-            &group(job),
-            &paused_itself,
-            &link,
+            &group_of(job),
+            &paused_itself.map_or("unknown".into(), |known| known.to_string()),
+            &links.to_job(&job.key),
         ];
         deadlines
             .with_label_values(&labels)
-            .set(job.soonest_deadline(console.service_now()).timestamp());
+            .set(job.soonest_deadline().timestamp());
     }
-    let self_paused = console
-        .paused()
-        .filter(|job| console.may_have_paused_itself(job) == Some(true));
-    for (group, jobs) in self_paused.into_group_map_by(|job| group(job)) {
-        let (cause, keys) = (
-            text::clip(&console.remark(jobs[0]).unwrap_or_default(), 200),
-            jobs.iter().map(|job| &job.key),
-        );
-        let link =
-            link_to_jobs(links, keys, jobs[0].cause().map(|cause| cause.group)).unwrap_or_default();
+    let self_paused = paused
+        .into_iter()
+        .filter(|job| job.may_have_paused_itself() == Some(true));
+    for (group, jobs) in self_paused.into_group_map_by(group_of) {
+        let cause = jobs[0].why().map(|why| why.describe()).unwrap_or_default();
+        let link = links.console().map(|url| {
+            let keys = jobs.iter().map(|job| &job.key);
+            link_to_jobs(url, keys, jobs[0].cause().map(|cause| cause.group))
+        });
         causes
-            .with_label_values(&[group, cause, link])
+            .with_label_values(&[group, text::clip(&cause, 200), link.unwrap_or_default()])
             .set(jobs.len() as i64);
     }
-    for project in console.projects() {
-        let last_read = console
-            .store()
-            .last_complete_read(project)
-            .map(|time| console.clock().to_service(time));
-        reads
-            .with_label_values(&[project.as_str()])
-            .set(last_read.as_ref().map_or(0, Time::timestamp));
-        // A project that has been read has these even at zero, and one that has not been has no count to give.
-        for state in [State::Running, State::Paused]
-            .iter()
-            .filter(|_| console.store().has_refreshed(project))
-        {
-            live.with_label_values(&[project.as_str(), &state.short_name().to_lowercase()]);
+    for id in console.projects() {
+        let project = console.project(id);
+        reads.with_label_values(&[id.as_str()]).set(
+            project
+                .last_complete_read
+                .as_ref()
+                .map_or(0, Time::timestamp),
+        );
+        // A project that has not been read has no count to give.
+        let Some(jobs) = project.live else { continue };
+        let count = |state: &State| {
+            live.with_label_values(&[id.as_str(), &state.short_name().to_lowercase()])
+        };
+        count(&State::Running).set(0);
+        count(&State::Paused).set(0);
+        for job in jobs {
+            count(job.state()).inc();
         }
     }
-    for job in console.store().jobs().live() {
-        live.with_label_values(&[
-            job.key.project().as_str(),
-            &job.state().short_name().to_lowercase(),
-        ])
-        .inc();
-    }
     Ok(TextEncoder::new().encode_to_string(&registry.gather())?)
+}
+
+fn group_of(job: &JobReport) -> String {
+    job.cause()
+        .map(|cause| cause.group.to_string())
+        .unwrap_or_default()
 }

@@ -2,7 +2,6 @@
 
 mod metrics;
 mod webhook;
-mod wording;
 
 use std::{collections::HashSet, time::Duration};
 
@@ -14,7 +13,9 @@ use axum::{
 };
 use dataflow_console_core::{
     Console,
-    read::{Coverage, Pace},
+    console::{Focus, Screen},
+    text::plain,
+    wording::Describe,
 };
 use futures_util::future::OptionFuture;
 use tokio::sync::{mpsc, oneshot};
@@ -22,38 +23,42 @@ use webhook::Announcer;
 
 use crate::{
     cli,
-    driver::{Access, Driver},
-    listener,
-    terminal::{self, plain},
+    driver::{Driver, Purpose},
+    listener, output,
+    signals::{HangUp, stop_signal},
 };
 
 /// Longer than Prometheus usually waits between two scrapes on one connection.
 const IDLE_LIMIT: Duration = Duration::from_secs(75);
 
-pub async fn run(args: cli::Watch) -> Result<()> {
+pub(crate) async fn run(args: cli::Watch) -> Result<()> {
     let projects = args.service.some_projects()?;
     let mut announcer = args.webhook_file.map(Announcer::new).transpose()?;
-    let mut driver = Driver::connect(
-        &args.service,
-        Access::ReadOnly,
-        Coverage::PausedJobs,
-        Pace::Foreground,
-    )
-    .await?;
-    driver.console.set_projects(projects);
+    let purpose = Purpose::Watch {
+        has_alerts: announcer.is_some(),
+    };
+    let mut driver = Driver::connect(&args.service, purpose).await?;
+    driver.console.look_at(Focus {
+        projects,
+        screen: Screen::None,
+    });
 
-    let (listener, (scrape, mut scrapes)) = (listener::bind(args.listen).await?, mpsc::channel(16));
-    let mut stop = std::pin::pin!(terminal::stop_signal(terminal::HangUp::StopsOnTerminal)?);
-    println!("http://{}/", listener::reachable(listener.local_addr()?));
+    let listener = listener::bind(args.listen).await?;
+    let (scrape, mut scrapes) = mpsc::channel(16);
+    let mut stop = std::pin::pin!(stop_signal(HangUp::StopsOnTerminal)?);
+    output::address(&format!(
+        "http://{}/",
+        listener::reachable(listener.local_addr()?)
+    ));
     tokio::spawn(listener::serve(listener, router(scrape), IDLE_LIMIT));
 
     let mut logged = HashSet::new();
     loop {
         driver.poll();
         log_new_notices(&driver.console, &mut logged);
-        announcer
-            .iter_mut()
-            .for_each(|announcer| announcer.advance(&driver.console, &args.links));
+        if let Some(announcer) = &mut announcer {
+            announcer.advance(&mut driver.console, &args.links);
+        }
         tokio::select! {
             () = &mut stop => return Ok(()),
             () = driver.wait() => {}
@@ -82,11 +87,7 @@ fn router(scrape: mpsc::Sender<oneshot::Sender<String>>) -> Router {
 }
 
 fn log_new_notices(console: &Console, logged: &mut HashSet<String>) {
-    let notices: HashSet<String> = console
-        .notices(console.projects())
-        .into_iter()
-        .map(|notice| notice.text)
-        .collect();
+    let notices: HashSet<String> = console.notices().iter().map(Describe::describe).collect();
     notices
         .difference(logged)
         .for_each(|notice| tracing::warn!("{}", plain(notice)));

@@ -1,4 +1,4 @@
-//! Posts bulletins to a chat webhook, one at a time. Its address is a secret, and reaches no log.
+//! Posts alerts to a chat webhook, one at a time. Its address is a secret, and reaches no log.
 
 use std::{
     path::{Path, PathBuf},
@@ -6,16 +6,12 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
-use dataflow_console_core::{
-    Console,
-    bulletin::{Bulletin, Herald},
-};
+use dataflow_console_core::{Console, alerts::Alert, wording::chat_message};
 use reqwest::Url;
 use serde_json::json;
 use tokio::{task::JoinHandle, time::Instant};
 
-use super::wording;
-use crate::{cli, upstream::client_for};
+use crate::{cli, text_file, upstream::client_for};
 
 /// Slack and Google Chat each take one message a second.
 const BETWEEN_POSTS: Duration = Duration::from_secs(1);
@@ -23,41 +19,52 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(120);
 
 enum Stage {
     Idle,
-    Posting(Bulletin, JoinHandle<Result<()>>),
-    Accepted(Bulletin),
+    Posting(Alert, JoinHandle<Result<()>>),
+    Accepted(Alert),
     Resting(Instant),
 }
 
-pub struct Announcer {
-    file: PathBuf,
-    herald: Herald,
+#[derive(Clone)]
+enum Address {
+    /// It is read for each message, so that the address can be replaced with no restart.
+    InFile(PathBuf),
+    /// From a pipe, which can be read only once.
+    Fixed(Url),
+}
+
+pub(crate) struct Announcer {
+    address: Address,
     stage: Stage,
     failures: u32,
 }
 
 impl Announcer {
-    pub fn new(file: PathBuf) -> Result<Self> {
-        read_address(&file)?;
+    pub(crate) fn new(file: PathBuf) -> Result<Self> {
+        let url = read_address(&file)?;
         Ok(Self {
-            file,
-            herald: Herald::default(),
+            address: if file.is_file() {
+                Address::InFile(file)
+            } else {
+                Address::Fixed(url)
+            },
             stage: Stage::Idle,
             failures: 0,
         })
     }
 
     /// Call this after each poll of the console.
-    pub fn advance(&mut self, console: &Console, links: &cli::Links) {
-        self.herald.observe(console);
+    pub(crate) fn advance(&mut self, console: &mut Console, links: &cli::Links) {
         match &self.stage {
-            Stage::Accepted(bulletin) => {
-                self.herald.accepted(bulletin, console);
-                (self.stage, self.failures) = (Stage::Resting(Instant::now() + BETWEEN_POSTS), 0);
+            Stage::Accepted(alert) => {
+                console.mark_told(alert);
+                self.stage = Stage::Resting(Instant::now() + BETWEEN_POSTS);
+                self.failures = 0;
             }
             Stage::Idle => {
-                if let Some(bulletin) = self.herald.next(console) {
-                    let post = tokio::spawn(post(self.file.clone(), wording::of(&bulletin, links)));
-                    self.stage = Stage::Posting(bulletin, post);
+                if let Some(alert) = console.alert() {
+                    let text = chat_message(alert, links.console());
+                    let post = tokio::spawn(post(self.address.clone(), text));
+                    self.stage = Stage::Posting(alert.clone(), post);
                 }
             }
             Stage::Posting(..) | Stage::Resting(_) => {}
@@ -65,15 +72,15 @@ impl Announcer {
     }
 
     /// Ends when there is something to advance. Dropping it loses nothing.
-    pub async fn wait(&mut self) {
+    pub(crate) async fn wait(&mut self) {
         self.stage = match &mut self.stage {
             Stage::Idle | Stage::Accepted(_) => std::future::pending().await,
             Stage::Resting(until) => {
                 tokio::time::sleep_until(*until).await;
                 Stage::Idle
             }
-            Stage::Posting(bulletin, post) => match post.await.expect("a post does not panic") {
-                Ok(()) => Stage::Accepted(bulletin.clone()),
+            Stage::Posting(alert, post) => match post.await.expect("a post does not panic") {
+                Ok(()) => Stage::Accepted(alert.clone()),
                 Err(error) => {
                     self.failures += 1;
                     let backoff =
@@ -90,12 +97,9 @@ impl Announcer {
 }
 
 fn read_address(file: &Path) -> Result<Url> {
-    let text = std::fs::read_to_string(file)
-        .with_context(|| format!("{} could not be read", file.display()))?;
-    let address = text
-        .trim_start_matches('\u{feff}')
-        .trim()
-        .trim_matches(['"', '\'']);
+    let text =
+        text_file::read(file).with_context(|| format!("{} could not be read", file.display()))?;
+    let address = text.trim().trim_matches(['"', '\'']);
     ensure!(
         !address.is_empty() && !address.contains(char::is_whitespace),
         "{} must hold one address and nothing else",
@@ -105,9 +109,11 @@ fn read_address(file: &Path) -> Result<Url> {
         .map_err(|why| anyhow!("The address in {} can't be used: {why}", file.display()))
 }
 
-/// The file is read each time, so that the address can be replaced with no restart.
-async fn post(file: PathBuf, text: String) -> Result<()> {
-    let url = read_address(&file)?;
+async fn post(address: Address, text: String) -> Result<()> {
+    let url = match address {
+        Address::InFile(file) => read_address(&file)?,
+        Address::Fixed(url) => url,
+    };
     let request = client_for(Some(&url))
         .build()?
         .post(url)

@@ -1,18 +1,10 @@
-//! The terminal, and the signals that end a command.
+//! The signals that end a command.
 
 use anyhow::Result;
 
-/// The service's text must not steer the terminal.
-pub fn plain(text: &str) -> String {
-    text.replace(
-        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'),
-        " ",
-    )
-}
-
 /// What SIGHUP does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum HangUp {
+pub(crate) enum HangUp {
     Stops,
     /// A command that logs elsewhere, as under `nohup`, outlives its terminal.
     StopsOnTerminal,
@@ -20,15 +12,13 @@ pub enum HangUp {
 
 /// Listens from the moment of the call, so that a signal right after an address is printed is not missed.
 #[cfg(unix)]
-pub fn stop_signal(on_hang_up: HangUp) -> Result<impl Future<Output = ()>> {
+pub(crate) fn stop_signal(on_hang_up: HangUp) -> Result<impl Future<Output = ()>> {
     use std::io::IsTerminal;
 
     use tokio::signal::unix::{SignalKind, signal};
     let mut interrupt = signal(SignalKind::interrupt())?;
-    let (mut terminate, mut hang_up) = (
-        signal(SignalKind::terminate())?,
-        signal(SignalKind::hangup())?,
-    );
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut hang_up = signal(SignalKind::hangup())?;
     let hang_up_stops = on_hang_up == HangUp::Stops || std::io::stderr().is_terminal();
     Ok(async move {
         tokio::select! {
@@ -40,6 +30,6 @@ pub fn stop_signal(on_hang_up: HangUp) -> Result<impl Future<Output = ()>> {
 }
 
 #[cfg(not(unix))]
-pub fn stop_signal(_: HangUp) -> Result<impl Future<Output = ()>> {
+pub(crate) fn stop_signal(_: HangUp) -> Result<impl Future<Output = ()>> {
     Ok(async { drop(tokio::signal::ctrl_c().await) })
 }
