@@ -2,38 +2,9 @@
 
 use chrono::TimeDelta;
 use dataflow_simulator::{Event, Fault, Job, OnResume, Response, Shortage, State, traces};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::fixture::*;
-
-const SERVICE: &str = "--endpoint SERVICE --access-token-file token";
-
-fn updated(fixture: &Fixture) -> Vec<String> {
-    let mut ids: Vec<String> = fixture
-        .service
-        .lock()
-        .updates()
-        .into_iter()
-        .map(|(path, _)| path.rsplit('/').next().unwrap().into())
-        .collect();
-    ids.sort();
-    ids
-}
-
-fn outcomes(output: &str) -> Value {
-    let report: Value = serde_json::from_str(output).unwrap();
-    report["jobs"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|job| {
-            (
-                job["id"].as_str().unwrap(),
-                json!([job["outcome"], job["sent"]]),
-            )
-        })
-        .collect()
-}
 
 #[tokio::test]
 async fn jobs_are_named_in_any_form_and_the_plan_says_what_is_skipped_and_why() {
@@ -117,6 +88,16 @@ async fn nothing_is_sent_without_a_whole_selection_and_consent() {
             "--dry-run <https://c.example/?linked=1#jobs=demo/europe-west1/j1>",
             0,
             "Pause job:",
+        ),
+        (
+            "--yes https://c.example/?linked=3#jobs=demo/europe-west1/j1,demo/europe-west1/shut",
+            2,
+            "link",
+        ),
+        (
+            "--yes --as-of tonight demo/europe-west1/j1",
+            2,
+            "expected a time with its zone",
         ),
         ("--yes j1", 2, "does not say its project"),
         ("--project demo j1", 2, "Pass --yes"),

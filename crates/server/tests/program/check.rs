@@ -32,16 +32,21 @@ async fn it_exits_0_in_silence_when_nothing_is_paused() {
 async fn it_exits_1_and_prints_time_left_and_cause_soonest_first_and_only_reads() {
     let fixture = Fixture::new(jobs()).await;
     let (code, output, _) = fixture.run(CHECK).await;
+    // An unknown deadline may be under an hour away.
+    assert!(
+        output.starts_with("No error in its messages\n  job-unknown  time left: unknown"),
+        "{output}"
+    );
+    assert!(
+        output.contains("\n  name [31m  time left: 6d 23h"),
+        "{output}"
+    );
     let expected = "ConnectException: Connection refused (pricing-db:5432)
   job-soon  time left: 1h 49m  demo/europe-west1/soon
     https://console.cloud.google.com/dataflow/jobs/europe-west1/soon?project=demo
 
-No error in its messages
-  name [31m  time left: 6d 23h";
-    assert!(
-        code == Some(1) && output.starts_with(expected) && output.contains("3 paused jobs"),
-        "{output}"
-    );
+3 paused jobs.";
+    assert!(code == Some(1) && output.contains(expected), "{output}");
     assert!(
         fixture
             .service
@@ -69,7 +74,7 @@ async fn expires_within_keeps_jobs_whose_deadline_is_near_or_unknown() {
         (code, brief, &report["problems"]),
         (
             Some(1),
-            json!([["soon", true, true], ["unknown", false, false]]),
+            json!([["unknown", false, false], ["soon", true, true]]),
             &json!([])
         )
     );

@@ -12,22 +12,25 @@ use axum::Router;
 use chrono::{TimeDelta, Utc};
 use dataflow_simulator::{Job, Server, Simulator};
 use reqwest::{Client, Method, RequestBuilder, redirect::Policy};
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
-pub const JOB: &str = "v1b3/projects/demo/locations/europe-west1/jobs/j1";
-pub const LIST: &str = "v1b3/projects/demo/jobs:aggregated";
-pub const PAUSE: &str = r#"{"requestedState":"JOB_STATE_PAUSING"}"#;
+pub(crate) const SERVICE: &str = "--endpoint SERVICE --access-token-file token";
+pub(crate) const JOB: &str = "v1b3/projects/demo/locations/europe-west1/jobs/j1";
+pub(crate) const LIST: &str = "v1b3/projects/demo/jobs:aggregated";
+pub(crate) const PAUSE: &str = r#"{"requestedState":"JOB_STATE_PAUSING"}"#;
 
-pub struct Fixture {
+pub(crate) struct Fixture {
     pub service: Server,
     folder: TempDir,
 }
 
 impl Fixture {
-    pub async fn new(jobs: impl IntoIterator<Item = Job>) -> Self {
+    pub(crate) async fn new(jobs: impl IntoIterator<Item = Job>) -> Self {
         let mut simulator = Simulator::new(Utc::now());
-        (simulator.settings.reaction, simulator.settings.transition) =
-            (TimeDelta::milliseconds(50), TimeDelta::milliseconds(300));
+        simulator.settings.reaction = TimeDelta::milliseconds(50);
+        simulator.settings.transition = TimeDelta::milliseconds(300);
+        simulator.settings.workers_take = TimeDelta::milliseconds(300);
         jobs.into_iter().for_each(|job| simulator.add(job));
         let fixture = Self {
             service: Server::start(simulator, ([127, 0, 0, 1], 0).into())
@@ -47,16 +50,16 @@ impl Fixture {
         fixture
     }
 
-    pub fn path(&self, name: &str) -> PathBuf {
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
 
-    pub fn write(&self, name: &str, text: &str) {
+    pub(crate) fn write(&self, name: &str, text: impl AsRef<[u8]>) {
         fs::write(self.path(name), text).unwrap();
     }
 
     /// The words are separated by spaces. With no credentials, Google's library asks the simulator for metadata.
-    pub fn command(&self, words: &str) -> Command {
+    pub(crate) fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_dataflow-console"));
         command
             .args(words.replace("SERVICE", &self.service.url()).split(' '))
@@ -69,11 +72,11 @@ impl Fixture {
         command
     }
 
-    pub async fn run(&self, words: &str) -> (Option<i32>, String, String) {
+    pub(crate) async fn run(&self, words: &str) -> (Option<i32>, String, String) {
         Running::start(self.command(words)).finish().await
     }
 
-    pub async fn serve(&self, flags: &str) -> Serving {
+    pub(crate) async fn serve(&self, flags: &str) -> Serving {
         Serving::start(
             self.command(
                 format!("serve --no-open --listen 0 --endpoint SERVICE --access-token-file token {flags}").trim(),
@@ -82,8 +85,12 @@ impl Fixture {
         .await
     }
 
+    pub(crate) fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_default()
+    }
+
     /// A header of the last call that the service got.
-    pub fn last_header(&self, name: &str) -> Option<String> {
+    pub(crate) fn last_header(&self, name: &str) -> Option<String> {
         self.service
             .lock()
             .calls
@@ -97,10 +104,10 @@ impl Fixture {
 }
 
 /// It is killed when dropped.
-pub struct Running(Option<Child>);
+pub(crate) struct Running(Option<Child>);
 
 impl Running {
-    pub fn start(mut command: Command) -> Self {
+    pub(crate) fn start(mut command: Command) -> Self {
         Self(Some(
             command
                 .stdin(Stdio::null())
@@ -111,8 +118,18 @@ impl Running {
         ))
     }
 
+    /// With the streams that the command was given.
+    pub(crate) fn start_as_it_is(mut command: Command) -> Self {
+        Self(Some(command.spawn().unwrap()))
+    }
+
+    pub(crate) fn first_line(&mut self) -> String {
+        let output = self.0.as_mut().unwrap().stdout.as_mut().unwrap();
+        BufReader::new(output).lines().next().unwrap().unwrap()
+    }
+
     /// Gives the exit code, the output and the log.
-    pub async fn finish(mut self) -> (Option<i32>, String, String) {
+    pub(crate) async fn finish(mut self) -> (Option<i32>, String, String) {
         let child = self.0.take().unwrap();
         let Output {
             status,
@@ -128,7 +145,7 @@ impl Running {
         )
     }
 
-    pub async fn stop(self, signal: &str) -> (Option<i32>, String, String) {
+    pub(crate) async fn stop(self, signal: &str) -> (Option<i32>, String, String) {
         Command::new("sh")
             .args([
                 "-c",
@@ -148,7 +165,7 @@ impl Drop for Running {
     }
 }
 
-pub struct Serving {
+pub(crate) struct Serving {
     running: Running,
     pub printed: String,
     pub base: String,
@@ -157,11 +174,13 @@ pub struct Serving {
 }
 
 impl Serving {
-    pub async fn start(command: Command) -> Self {
+    pub(crate) async fn start(command: Command) -> Self {
+        Self::of(Running::start(command)).await
+    }
+
+    pub(crate) async fn of(mut running: Running) -> Self {
         let launch = move || {
-            let mut running = Running::start(command);
-            let output = running.0.as_mut().unwrap().stdout.as_mut().unwrap();
-            let printed = BufReader::new(output).lines().next().unwrap().unwrap();
+            let printed = running.first_line();
             Self {
                 running,
                 base: printed.split('?').next().unwrap().into(),
@@ -183,36 +202,61 @@ impl Serving {
         serving
     }
 
-    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+    pub(crate) fn request(&self, method: Method, path: &str) -> RequestBuilder {
         client()
             .request(method, format!("{}{path}", self.base))
             .header("cookie", &self.cookie)
     }
 
-    pub fn get(&self, path: &str) -> RequestBuilder {
+    pub(crate) fn get(&self, path: &str) -> RequestBuilder {
         self.request(Method::GET, path)
     }
 
-    pub fn put(&self, path: &str, body: &str) -> RequestBuilder {
+    pub(crate) fn put(&self, path: &str, body: &str) -> RequestBuilder {
         self.request(Method::PUT, path).body(body.to_owned())
     }
 
     /// Gives the exit code and the log.
-    pub async fn stop(self, signal: &str) -> (Option<i32>, String) {
+    pub(crate) async fn stop(self, signal: &str) -> (Option<i32>, String) {
         let (code, _, log) = self.running.stop(signal).await;
         (code, log)
     }
 }
 
+/// The ids of the jobs that got an update, once for each.
+pub(crate) fn updated(fixture: &Fixture) -> Vec<String> {
+    let updates = fixture.service.lock().updates();
+    let mut ids: Vec<String> = updates
+        .iter()
+        .map(|(path, _)| path.rsplit('/').next().unwrap().into())
+        .collect();
+    ids.sort();
+    ids
+}
+
+/// These fields of each job in the JSON of a pause or a resume, by id.
+pub(crate) fn fields(output: &str, names: &[&str]) -> Value {
+    let report: Value = serde_json::from_str(output).unwrap();
+    let of_job = |job: &Value| json!(names.iter().map(|name| &job[name]).collect::<Vec<_>>());
+    let jobs = report["jobs"].as_array().unwrap();
+    jobs.iter()
+        .map(|job| (job["id"].as_str().unwrap(), of_job(job)))
+        .collect()
+}
+
+pub(crate) fn outcomes(output: &str) -> Value {
+    fields(output, &["outcome", "sent"])
+}
+
 /// Serves on loopback for the rest of the test, and gives the address.
-pub async fn mock(router: Router) -> String {
+pub(crate) async fn mock(router: Router) -> String {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
     tokio::spawn(axum::serve(listener, router).into_future());
     url
 }
 
-pub async fn until(holds: impl AsyncFn() -> bool) {
+pub(crate) async fn until(holds: impl AsyncFn() -> bool) {
     let give_up = Instant::now() + Duration::from_secs(60);
     while !holds().await {
         assert!(Instant::now() < give_up, "the condition never held");
@@ -220,7 +264,7 @@ pub async fn until(holds: impl AsyncFn() -> bool) {
     }
 }
 
-pub fn client() -> Client {
+pub(crate) fn client() -> Client {
     Client::builder()
         .no_proxy()
         .tls_certs_only([])
@@ -229,10 +273,10 @@ pub fn client() -> Client {
         .unwrap()
 }
 
-pub async fn status(request: RequestBuilder) -> u16 {
+pub(crate) async fn status(request: RequestBuilder) -> u16 {
     request.send().await.unwrap().status().as_u16()
 }
 
-pub async fn text(request: RequestBuilder) -> String {
+pub(crate) async fn text(request: RequestBuilder) -> String {
     request.send().await.unwrap().text().await.unwrap()
 }

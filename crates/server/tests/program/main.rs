@@ -4,9 +4,13 @@
 mod acting;
 mod check;
 mod credentials;
+mod files;
 mod fixture;
 mod iap;
 mod proxy;
+mod record;
+mod resuming;
 mod running;
 mod socket;
+mod streams;
 mod watching;
