@@ -3,10 +3,11 @@
 use std::process::Command;
 
 use chrono::TimeDelta;
-use dataflow_console_core::{Action, api::commands};
+use dataflow_console_core::{Action, api::commands, wording::button_label};
 use dataflow_simulator::{Job, Server, State, traces};
 use harness::{App, gcloud, gcloud_settings, output_of, python, simulator, start_service, until};
 use serde_json::{Value, json};
+use strum::IntoEnumIterator;
 use tempfile::TempDir;
 
 async fn run_gcloud(service: &Server, words: &str) -> String {
@@ -77,13 +78,13 @@ async fn the_consoles_update_has_the_same_method_path_and_body_as_gclouds() {
         start_service(simulator(jobs())).await,
         TempDir::new().unwrap(),
     );
-    for (action, end) in Action::ALL.into_iter().zip([
+    for (action, end) in Action::iter().zip([
         State::Paused,
         State::Running,
         State::Drained,
         State::Cancelled,
     ]) {
-        let id = action.slug();
+        let id = &action.to_string();
         let key = service.lock().job(id).key().parse().unwrap();
         let mut shell = Command::new("sh");
         shell
@@ -94,7 +95,7 @@ async fn the_consoles_update_has_the_same_method_path_and_body_as_gclouds() {
         if action.is_final() {
             row.click("More for").await;
         }
-        app.act(row, action.button_label()).await;
+        app.act(row, &button_label(action)).await;
         until("both jobs have changed", || {
             service.lock().job(id).state == end && app.service().job(id).state == end
         })

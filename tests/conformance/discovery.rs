@@ -4,16 +4,17 @@ use std::{collections::BTreeSet, process::Command};
 
 use chrono::{TimeDelta, Utc};
 use dataflow_console_core::{
-    Action, Console, JobKey,
+    Action, Console, JobKey, ProjectId,
     api::{Method, PARAMETERS, Reply},
     cause::Importance,
-    console::{Options, Subject},
-    job::Kind,
+    console::{Conditions, Focus, Options, Proposal, Screen},
     read::{Connections, Coverage, Pace},
+    run::Role,
 };
 use dataflow_simulator::{Call, Mask, SendsPausable, Simulator, State, scenario};
 use harness::{output_of, root};
 use serde_json::Value;
+use strum::IntoEnumIterator;
 
 struct Discovery(Value);
 
@@ -100,28 +101,28 @@ fn calls_of_a_tour(service: &mut Simulator) -> Vec<Call> {
     let options = Options {
         is_read_only: false,
         coverage: Coverage::AllJobs,
-        pace: Pace::Foreground,
-        connections: Connections::MANY,
+        has_alerts: false,
+        conditions: Conditions {
+            pace: Pace::Foreground,
+            connections: Connections::MANY,
+            role: Role::Sender,
+        },
         seed: 1,
     };
     let mut console = Console::new(options, service.now());
-    console.set_projects(
-        scenario::DEMO_PROJECTS
-            .iter()
-            .map(|id| id.parse().unwrap())
-            .collect(),
-    );
+    let projects = ProjectId::parse_list(&scenario::DEMO_PROJECTS.join(",")).unwrap();
     let live: Vec<JobKey> = service
         .jobs()
         .filter(|job| !job.state.has_ended())
         .map(|job| job.key().parse().unwrap())
         .collect();
-    for (index, job) in live.iter().enumerate() {
-        console.set_subject(Subject::Job(job.clone()));
-        console.propose(
-            Action::ALL[index % 4],
-            live.iter().skip(index).take(2).cloned(),
-        );
+    for ((index, job), action) in live.iter().enumerate().zip(Action::iter().cycle()) {
+        console.look_at(Focus {
+            projects: projects.clone(),
+            screen: Screen::Job(job.clone()),
+        });
+        let jobs = live.iter().skip(index).take(2).cloned().collect();
+        console.propose(Proposal::Jobs(action, jobs));
         for _ in 0..12 {
             service.advance(TimeDelta::seconds(1));
             for request in console.poll(service.now()) {
@@ -146,10 +147,8 @@ fn calls_of_a_tour(service: &mut Simulator) -> Vec<Call> {
 
 #[tokio::test]
 async fn every_call_of_the_console_and_every_reply_of_the_simulator_fits_the_description() {
-    let (dataflow, storage) = (
-        Discovery::load("dataflow", "v1b3").await,
-        Discovery::load("storage", "v1").await,
-    );
+    let dataflow = Discovery::load("dataflow", "v1b3").await;
+    let storage = Discovery::load("storage", "v1").await;
     let mut service = scenario::demo(Utc::now());
     service.settings.max_page_size = 40;
     service.settings.sends_pausable = SendsPausable::OnGetAndList;
@@ -209,25 +208,21 @@ async fn every_call_of_the_console_and_every_reply_of_the_simulator_fits_the_des
 }
 
 #[tokio::test]
-async fn the_console_and_the_simulator_know_exactly_the_documented_states() {
+async fn the_console_and_the_simulator_know_every_documented_state() {
     let discovery = Discovery::load("dataflow", "v1b3").await;
-    assert_eq!(
-        discovery.values("Job", "currentState"),
-        dataflow_console_core::State::KNOWN
-            .iter()
-            .map(|state| state.api_name().into())
-            .collect()
-    );
+    for name in discovery.values("Job", "currentState") {
+        let state = dataflow_console_core::State::from_api(&name);
+        assert!(
+            !matches!(state, dataflow_console_core::State::Other(_)),
+            "{name}"
+        );
+        assert_eq!(state.api_name(), name);
+    }
     assert_eq!(
         discovery.values("Job", "currentState"),
         State::ALL.map(State::name).into()
     );
-    assert!(
-        Kind::ALL
-            .iter()
-            .all(|kind| discovery.values("Job", "type").contains(kind.api_name()))
-    );
-    assert!(Importance::ALL.iter().all(|level| {
+    assert!(Importance::iter().all(|level| {
         discovery
             .values("JobMessage", "messageImportance")
             .contains(level.api_name())
