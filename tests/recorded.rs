@@ -99,7 +99,8 @@ async fn check_job(app: &App, list: &Value, job: &Value) {
 #[tokio::test]
 async fn every_recorded_job_lists_and_opens_with_the_right_buttons() {
     let folder = std::env::var("RECORDED").expect("RECORDED names a folder of recorded replies");
-    let (app, mut jobs_checked) = (App::open(simulator([]), "").await, 0);
+    let app = App::open(simulator([]), "").await;
+    let mut jobs_checked = 0;
     for path in json_files(Path::new(&folder)) {
         println!("{}", path.display());
         let reply: Value = std::fs::read_to_string(&path).unwrap().parse().unwrap();

@@ -66,7 +66,8 @@ fn pinned(tool: &str) -> Result<&'static str> {
 }
 
 fn run_trunk(out: &Path) -> Result<PathBuf> {
-    let (trunk, binaryen) = (pinned("TRUNK")?, pinned("BINARYEN")?);
+    let trunk = pinned("TRUNK")?;
+    let binaryen = pinned("BINARYEN")?;
     let how_to_install = format!(
         "The page is built with Trunk {trunk} for the WebAssembly target. Install both, then try again:
 

@@ -17,7 +17,8 @@ async fn only_the_template_trigger_and_the_sensors_wait_through_a_pause() {
     service.settings.transition = TimeDelta::hours(1);
     jobs.iter()
         .for_each(|(id, state)| service.add(Job::running(id).in_state(*state, TimeDelta::zero())));
-    let (service, home) = (start_service(service).await, TempDir::new().unwrap());
+    let service = start_service(service).await;
+    let home = TempDir::new().unwrap();
 
     let mut script = python("airflow", "tests/airflow/waiters.py", &service);
     script

@@ -73,11 +73,9 @@ async fn the_consoles_update_has_the_same_method_path_and_body_as_gclouds() {
             Job::running("cancel"),
         ]
     };
-    let (app, service, config) = (
-        App::with(jobs()).await,
-        start_service(simulator(jobs())).await,
-        TempDir::new().unwrap(),
-    );
+    let app = App::with(jobs()).await;
+    let service = start_service(simulator(jobs())).await;
+    let config = TempDir::new().unwrap();
     for (action, end) in Action::iter().zip([
         State::Paused,
         State::Running,

@@ -28,10 +28,8 @@ fn the_versions_that_are_written_out_are_the_pinned_ones() {
 
 #[tokio::test]
 async fn gcloud_knows_each_command_and_flag_of_the_cloud_run_page() {
-    let (page, config) = (
-        include_str!("../../docs/cloud-run.md").replace("\\\n", " "),
-        TempDir::new().unwrap(),
-    );
+    let page = include_str!("../../docs/cloud-run.md").replace("\\\n", " ");
+    let config = TempDir::new().unwrap();
     let commands: Vec<&str> = page
         .lines()
         .filter_map(|line| line.trim().strip_prefix("gcloud "))

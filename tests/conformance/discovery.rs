@@ -153,7 +153,8 @@ async fn every_call_of_the_console_and_every_reply_of_the_simulator_fits_the_des
     service.settings.max_page_size = 40;
     service.settings.sends_pausable = SendsPausable::OnGetAndList;
     service.settings.failed_regions.push("me-west1".into());
-    let (mut parameters, mut methods) = (BTreeSet::new(), BTreeSet::new());
+    let mut parameters = BTreeSet::new();
+    let mut methods = BTreeSet::new();
     for call in calls_of_a_tour(&mut service) {
         let discovery = if call.target.starts_with("/storage/") {
             &storage

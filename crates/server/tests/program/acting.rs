@@ -203,7 +203,8 @@ async fn only_the_cause_qualifier_matches_a_cause_and_a_relaunch_is_left_out_unl
 async fn by_default_one_job_goes_first_and_its_failure_holds_back_the_rest() {
     let short = |id: &str, vcpus| {
         Job::paused(id).with(|job| {
-            (job.vcpus, job.on_resume) = (vcpus, OnResume::RunsShort(Shortage::InsufficientQuota))
+            job.vcpus = vcpus;
+            job.on_resume = OnResume::RunsShort(Shortage::InsufficientQuota);
         })
     };
     let fixture = Fixture::new([short("large", 64), short("small", 2)]).await;

@@ -62,7 +62,7 @@ impl Login {
             "type": "authorized_user", "client_id": "id", "client_secret": "secret",
             "refresh_token": refresh_token, "token_uri": self.token_uri, "quota_project_id": "own-quota",
         });
-        self.fixture.write("adc.json", &file.to_string());
+        self.fixture.write("adc.json", file.to_string());
     }
 
     async fn serve(&self, flags: &str) -> Serving {

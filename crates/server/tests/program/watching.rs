@@ -94,7 +94,7 @@ async fn a_message_is_retried_until_accepted_links_to_its_jobs_and_can_mention_n
         .named("<@U123> https://evil.example")
         .after_failing(cause)])
     .await;
-    fixture.write("hook", &format!("\u{feff} {hook}/secret-path\r\n"));
+    fixture.write("hook", format!("\u{feff} {hook}/secret-path\r\n"));
     let flags =
         "--project demo --webhook-file hook --console-url https://console.example.com/dataflow?q=x";
     let watch = Serving::start(fixture.command(&format!("{WATCH} {flags}"))).await;
