@@ -34,7 +34,7 @@ async fn screenshots() {
     app.dialog()
         .shows("relaunched")
         .await
-        .shows("2 jobs go first")
+        .shows("goes first")
         .await;
     save(&app, "resume").await;
 

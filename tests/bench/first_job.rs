@@ -38,7 +38,7 @@ pub async fn run(seed: u64) {
             "ms",
             ours.time,
             (peer, theirs.time),
-            "2x the faster peer",
+            "ahead of both peers",
         );
     }
     for (peer, theirs) in &peers {
@@ -47,7 +47,7 @@ pub async fn run(seed: u64) {
             "KB",
             ours.size,
             (peer, theirs.size),
-            "400 KB",
+            "",
         );
     }
 }

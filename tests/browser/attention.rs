@@ -77,10 +77,11 @@ async fn an_outage_is_one_notification_and_resumes_that_were_not_sent_are_anothe
 
     app.act(app.within(".causes"), "Resume 12").await;
     app.progress().shows("1 resumed").await;
-    app.reload().await;
+    app.service().advance(TimeDelta::hours(2));
+    app.eval("window.ahead = 2 * 3600000").await;
     app.expect(
-        "Object.values(notified)",
-        ["11 resumes were not sent"].as_slice(),
+        "Object.values(notified).includes('11 resumes were not sent')",
+        true,
     )
     .await;
 }

@@ -1,7 +1,5 @@
 //! Acting on many jobs.
 
-use std::process::Command;
-
 use crate::prelude::*;
 
 #[tokio::test]
@@ -47,7 +45,7 @@ async fn low_priority_jobs_are_paused_and_exactly_those_come_back() {
         .shows("1 job skipped: it has been resumed and paused again since")
         .await;
     app.dialog()
-        .click("Resume one first")
+        .click("Resume gradually")
         .await
         .click("Resume 2 jobs")
         .await;
@@ -116,13 +114,13 @@ async fn shift_click_takes_a_range_and_cancelling_several_needs_the_count() {
 }
 
 #[tokio::test]
-async fn select_all_reaches_rows_out_of_view_and_a_reload_mid_run_sends_no_more() {
+async fn select_all_reaches_rows_out_of_view_and_a_reload_mid_run_keeps_to_the_quota() {
     let app = App::with(numbered(75, Job::paused)).await;
     app.expect_total(75).await;
     app.page().click("Select all").await;
     app.toolbar().click("Resume").await;
     app.dialog()
-        .click("Resume one first")
+        .click("Resume gradually")
         .await
         .shows("60 updates a minute, so this takes about 1m")
         .await
@@ -141,6 +139,10 @@ async fn select_all_reaches_rows_out_of_view_and_a_reload_mid_run_sends_no_more(
 
     app.reload().await;
     app.progress()
+        .shows("60 resumed, 15 waiting")
+        .await
+        .click("Stop")
+        .await
         .shows("60 resumed, 15 not sent")
         .await
         .click("Retry")
@@ -150,7 +152,7 @@ async fn select_all_reaches_rows_out_of_view_and_a_reload_mid_run_sends_no_more(
 }
 
 #[tokio::test]
-async fn a_selection_is_shared_as_a_link_and_copied_as_a_command_or_a_script_that_works() {
+async fn a_selection_is_shared_as_a_link_and_copied_as_a_command_that_works() {
     let app = App::with([
         Job::running("a").named("it's a"),
         Job::running("b"),
@@ -169,8 +171,9 @@ async fn a_selection_is_shared_as_a_link_and_copied_as_a_command_or_a_script_tha
         .await;
     let link = app.copied(app.toolbar(), "Copy link").await;
     app.toolbar().click("Pause").await;
+    app.dialog().click("Copy").await;
     let command = app.copied(app.dialog(), "Copy as command").await;
-    let script = app.copied(app.dialog(), "Copy as script").await;
+
     app.goto(&link).await;
     app.expect_rows(&["it's a", "job-b"]).await;
     assert!(app.updates().is_empty());
@@ -181,23 +184,6 @@ async fn a_selection_is_shared_as_a_link_and_copied_as_a_command_or_a_script_tha
     )))
     .await;
     assert_eq!(sorted(app.updates()), ["a PAUSING", "b PAUSING"]);
-
-    app.service().happen("b", Event::Becomes(State::Running));
-    app.service()
-        .fail(1, "PUT", Fault::Reply(Response::error(403, "No")));
-    let mut shell = Command::new("sh");
-    let script = script.replace(
-        "https://dataflow.googleapis.com/",
-        &app.backend.server.url(),
-    );
-    shell
-        .args(["-c", &format!("gcloud() {{ echo token; }}\n{script}")])
-        .env("no_proxy", "*");
-    let output = harness::run(shell).await;
-    assert_eq!(
-        (output.status.code(), output.stdout.as_slice()),
-        (Some(1), b"it's a: job-b: requested\n".as_slice())
-    );
 }
 
 #[tokio::test]
@@ -224,6 +210,32 @@ async fn a_cancel_spares_the_jobs_that_a_colleague_resumed_meanwhile() {
         "{:?}",
         app.updates()
     );
+}
+
+#[tokio::test]
+async fn a_cancel_skips_a_job_whose_resume_is_accepted_and_does_not_show_yet() {
+    let mut service = simulator([Job::paused("j1")]);
+    service.settings.resuming_takes = Some(TimeDelta::minutes(10));
+    let app = App::open(service, "?project=demo").await;
+    app.row("job-j1")
+        .click("More for")
+        .await
+        .click("Cancel job")
+        .await;
+    app.dialog().shows("vCPU hours").await;
+    let job = format!(
+        "{}v1b3/projects/demo/locations/europe-west1/jobs/j1",
+        app.backend.server.url()
+    );
+    let resume = harness::http()
+        .put(job)
+        .body(r#"{"requestedState":"JOB_STATE_RUNNING"}"#);
+    resume.send().await.unwrap().error_for_status().unwrap();
+    app.dialog()
+        .shows("someone has already asked to resume it")
+        .await;
+    app.expect("document.querySelector('dialog .danger').disabled", true)
+        .await;
 }
 
 #[tokio::test]

@@ -70,9 +70,9 @@ async fn an_update_with_no_effect_says_so_after_a_bounded_wait() {
     app.progress()
         .shows("Cancel requested, but it has not taken effect yet.")
         .await
-        .click("Retry")
+        .lacks("Retry")
         .await;
-    app.dialog().click("Cancel job").await;
+    app.act_from_menu(app.row("job-j1"), "Cancel job").await;
     until("the second try arrives", || {
         app.updates() == ["j1 CANCELLED", "j1 CANCELLED"]
     })

@@ -280,3 +280,45 @@ async fn a_job_can_be_resumed_without_its_messages_or_metrics() {
     app.act(app.within("main"), "Resume").await;
     app.progress().shows("Resumed.").await;
 }
+
+#[tokio::test]
+async fn an_unchecked_bucket_shows_on_the_row_and_gets_no_tick() {
+    let mut service = simulator([Job::paused("j1").with_bucket("shut")]);
+    service.buckets.insert("shut".into(), Bucket::forbidden());
+    let app = App::open(service, "?project=demo").await;
+    app.row("job-j1")
+        .shows("bucket shut were not checked")
+        .await
+        .click("job-j1")
+        .await;
+    app.section("Before you resume")
+        .shows("not checked")
+        .await
+        .lacks("No rule")
+        .await;
+}
+
+#[tokio::test]
+async fn a_pausing_job_has_its_time_left_and_an_unreadable_duration_is_unknown() {
+    let mut service = simulator([]);
+    service.settings.transition = TimeDelta::hours(1);
+    service.add(
+        Job::running("j1")
+            .lasting("2h")
+            .in_state(State::Pausing, TimeDelta::zero()),
+    );
+    service.add(Job::paused("j2").lasting("1d12h"));
+    let app = App::open(service, "?project=demo").await;
+    app.within("h1")
+        .shows("is cancelled in 2 hours")
+        .await
+        .shows("1 deadline is unknown")
+        .await;
+    app.row("job-j1").shows("2h").await;
+    app.row("job-j2")
+        .shows("unknown")
+        .await
+        .click("job-j2")
+        .await;
+    app.section("Time left").shows("Unknown").await;
+}

@@ -13,10 +13,12 @@ mod list;
 mod loading;
 mod main_path;
 mod odd_input;
+mod pausable;
 mod pipelines;
 mod projects;
 mod resuming;
 mod steadiness;
+mod tabs;
 
 /// What nearly every test needs.
 mod prelude {

@@ -37,7 +37,7 @@ async fn a_stockout_costs_one_job_and_the_rest_lead_the_first_screen_even_after_
     unsent
         .shows("The next is cancelled in 6 days")
         .await
-        .shows("the region may be out of machines")
+        .shows("after its resume")
         .await;
     unsent.click("Retry").await;
     app.dialog()
@@ -47,6 +47,9 @@ async fn a_stockout_costs_one_job_and_the_rest_lead_the_first_screen_even_after_
         .await
         .click("Close")
         .await;
+    app.visit("?project=other").await;
+    unsent.click("Show these").await;
+    app.expect_total(9).await;
     unsent.click("Dismiss").await;
     app.page().lacks("were not sent").await;
     assert_eq!(app.updates().len(), 1);
@@ -95,7 +98,7 @@ async fn a_relaunched_job_is_left_out_by_default_and_putting_it_back_changes_no_
     dialog
         .shows("Resume 2 jobs?")
         .await
-        .choose("and watch it for", "30m")
+        .choose("and watch", "30m")
         .await;
     dialog
         .click("Include orders-5c1e77ab")
@@ -109,8 +112,13 @@ async fn a_relaunched_job_is_left_out_by_default_and_putting_it_back_changes_no_
         .await
         .shows("Resume 2 jobs?")
         .await
-        .shows("follow after 30m")
+        .shows("A few at a time")
         .await;
+    app.expect(
+        "document.querySelector('dialog select').selectedOptions[0].text",
+        "30m",
+    )
+    .await;
     dialog.click("Resume 2 jobs").await;
     app.progress()
         .click("Send the rest now")
@@ -141,25 +149,35 @@ async fn resuming_a_relaunched_job_alone_takes_a_second_choice() {
 }
 
 #[tokio::test]
-async fn any_tab_can_stop_a_run() {
-    let app = App::with(numbered(3, Job::paused)).await;
-    resume_all(&app, 3).await;
-    app.dialog().click("Resume 3 jobs").await;
-    app.progress()
-        .shows("2 waiting")
+async fn cancel_names_the_later_job() {
+    let app = App::open(simulator(relaunched()), JOB_PAGE).await;
+    app.within("main").click("Cancel job").await;
+    app.dialog()
+        .shows("relaunched as orders-90d2f4e1")
         .await
-        .shows("1 resumed")
+        .shows("That is a guess")
         .await;
-    app.open_tab().await;
-    app.visit("?view=activity").await;
-    app.within("main")
-        .shows("Another tab is sending")
+}
+
+#[tokio::test]
+async fn a_job_whose_relaunch_cannot_be_ruled_out_stays_in_and_can_go_without_that_check() {
+    let mut service = simulator(relaunched());
+    service.fail_always("jobs/j2", Fault::Reply(Response::error(503, "")));
+    let app = App::open(service, "?project=demo").await;
+    app.row("orders-5c1e77ab").click("Resume").await;
+    let dialog = app.dialog();
+    dialog
+        .shows("can't be ruled out")
         .await
-        .click("Stop")
+        .shows("It waits for the answer")
         .await
-        .shows("2 not sent")
+        .lacks("left out")
         .await;
-    app.expect("document.querySelectorAll('article').length", 1)
+    dialog
+        .click("Send it without that check")
+        .await
+        .lacks("It waits")
         .await;
-    assert_eq!(app.updates().len(), 1);
+    dialog.click("Resume").await;
+    app.progress().shows("Resumed.").await;
 }

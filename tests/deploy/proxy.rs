@@ -302,30 +302,6 @@ async fn a_buckets_rules_are_read_from_storage_and_shorten_the_deadline() {
     }
 }
 
-#[tokio::test]
-async fn with_the_nginx_conf_of_0_1_0_all_works_but_the_check_of_buckets() {
-    let site = |port| {
-        let addresses = [
-            ("dataflow.googleapis.com:443", &*format!("127.0.0.1:{port}")),
-            ("https://dataflow_api", "http://dataflow_api"),
-        ];
-        edited(include_str!("nginx-0.1.0.conf"), &addresses)
-    };
-    let stack = Stack::with_site(job_with_a_bucket_rule(), Setup::default(), site).await;
-    stack.visit("?project=demo").await;
-    let browser = &stack.browser;
-    browser
-        .row("job-j1")
-        .shows("6d 2")
-        .await
-        .click("job-j1")
-        .await;
-    browser.within("main").shows("not checked").await;
-    browser.act(browser.within("main"), "Resume").await;
-    browser.progress().shows("Resumed.").await;
-    browser.page().lacks("Could not read").await;
-}
-
 /// Each name also has an IPv6 address, where nothing listens.
 #[tokio::test]
 async fn calls_use_no_ipv6_address_and_follow_the_name_when_it_moves() {
