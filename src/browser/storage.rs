@@ -17,9 +17,10 @@ fn storage() -> Result<Storage, JsValue> {
 }
 
 pub(crate) fn load() -> Vec<(String, String)> {
-    let (Ok(storage), prefix) = (storage(), prefix()) else {
+    let Ok(storage) = storage() else {
         return Vec::new();
     };
+    let prefix = prefix();
     let record = |index| {
         let key = storage.key(index).ok()??;
         Some((

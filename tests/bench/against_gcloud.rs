@@ -12,10 +12,8 @@ use crate::{
 
 pub async fn run(seed: u64) {
     let app = probe::launch(service(10_000, 100, seed)).await;
-    let (url, is_listed) = (
-        format!("{}?project=project-1", app.base),
-        probe::lists(10_000),
-    );
+    let url = format!("{}?project=project-1", app.base);
+    let is_listed = probe::lists(10_000);
     let ours = median_of(RUNS, async || {
         probe::load_until(&app, &url, &is_listed).await
     })

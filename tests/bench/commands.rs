@@ -29,11 +29,9 @@ pub async fn time_gcloud(endpoint: String, project: String, words: String) -> f6
 
 /// Also gives the most memory that it was seen to hold.
 pub async fn time_with_memory(mut command: Command, exit_code: i32) -> (f64, f64) {
-    let (start, mut child, mut most) = (
-        Instant::now(),
-        command.stdout(Stdio::null()).spawn().unwrap(),
-        0.0,
-    );
+    let start = Instant::now();
+    let mut child = command.stdout(Stdio::null()).spawn().unwrap();
+    let mut most = 0.0;
     while child.try_wait().unwrap().is_none() {
         most = resident_megabytes(child.id()).max(most);
         tokio::time::sleep(Duration::from_millis(100)).await;

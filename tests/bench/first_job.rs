@@ -61,7 +61,8 @@ struct Load {
 
 /// Each run has a new browser, and the first only warms the host's compression.
 async fn measure(url: &str, condition: &str) -> Load {
-    let (mut times, mut sizes) = (Vec::new(), Vec::new());
+    let mut times = Vec::new();
+    let mut sizes = Vec::new();
     for _ in 0..=RUNS {
         let browser = Browser::start(probe::setup(&format!(
             "window.reached = paintedWhen(() => {condition})"
@@ -131,7 +132,8 @@ async fn flink() -> Host {
 
 /// Temporal's development server with its own UI, and one workflow.
 async fn temporal() -> (Process, Host) {
-    let (port, ui_port) = (free_port(), free_port());
+    let port = free_port();
+    let ui_port = free_port();
     let mut server = Command::new("temporal");
     server
         .args(

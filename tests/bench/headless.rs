@@ -17,7 +17,8 @@ use crate::{
 
 pub async fn run(seed: u64) {
     for (projects, jobs) in [(1, 10), (1, 1000), (100, 5)] {
-        let (mut service, mut rng) = (Simulator::new(Utc::now()), fastrand::Rng::with_seed(seed));
+        let mut service = Simulator::new(Utc::now());
+        let mut rng = fastrand::Rng::with_seed(seed);
         service.settings.latency = Latency::SLOW;
         for project in project_ids(projects).split(',') {
             scenario::add_live(&mut service, project, jobs, jobs, &mut rng);
@@ -47,10 +48,8 @@ pub async fn run(seed: u64) {
 }
 
 async fn watch(seed: u64) {
-    let (listener, (sender, mut posts)) = (
-        TcpListener::bind("127.0.0.1:0").await.unwrap(),
-        mpsc::unbounded_channel(),
-    );
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let (sender, mut posts) = mpsc::unbounded_channel();
     let webhook = NamedTempFile::new().unwrap();
     std::fs::write(
         &webhook,

@@ -20,16 +20,15 @@ pub async fn run(seed: u64) {
         .to_string();
     app.goto("about:blank").await;
 
-    let (client, job) = (
-        http(),
-        app.service()
-            .jobs()
-            .next()
-            .unwrap()
-            .key()
-            .parse::<dataflow_console_core::JobKey>()
-            .unwrap(),
-    );
+    let client = http();
+    let job = app
+        .service()
+        .jobs()
+        .next()
+        .unwrap()
+        .key()
+        .parse::<dataflow_console_core::JobKey>()
+        .unwrap();
     let time = async |base: &str| {
         let start = Instant::now();
         let reply = client

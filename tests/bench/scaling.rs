@@ -42,15 +42,11 @@ pub async fn run(seed: u64) {
 
 /// One job in a hundred is paused and as many run, or two of each at the least.
 fn service(projects: usize, jobs: usize, seed: u64) -> Simulator {
-    let (mut service, mut rng, live) = (
-        Simulator::new(Utc::now()),
-        fastrand::Rng::with_seed(seed),
-        (jobs / 100).max(2),
-    );
-    (
-        service.settings.keeps_calls,
-        service.settings.reads_per_minute,
-    ) = (false, usize::MAX);
+    let mut service = Simulator::new(Utc::now());
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let live = (jobs / 100).max(2);
+    service.settings.keeps_calls = false;
+    service.settings.reads_per_minute = usize::MAX;
     for project in (1..=projects).map(|number| format!("project-{number}")) {
         scenario::add_live(&mut service, &project, live, live, &mut rng);
         scenario::add_history(&mut service, &project, jobs - 2 * live, &mut rng);

@@ -90,10 +90,8 @@ pub async fn thirty_projects(seed: u64) {
         compare(&what, "ms", run.time, ("30 gclouds at once", at_once), "");
     }
 
-    let (service, browser) = (
-        start_service(thirty()).await,
-        Browser::start(probe::setup("")).await,
-    );
+    let service = start_service(thirty()).await;
+    let browser = Browser::start(probe::setup("")).await;
     let host = Host::start(Site::console(service.url())).await;
     browser.goto(&host.url).await;
     let run = against_limit(&service, Some(6), async || {
@@ -173,7 +171,8 @@ async fn against_limit(
 
 /// The slowest list and one more call or, over few connections, each one's share of all that must be read.
 fn limit(service: &Simulator, connections: Option<u32>) -> f64 {
-    let (lists, call) = (first_lists(service), 150.0);
+    let lists = first_lists(service);
+    let call = 150.0;
     let total = lists.iter().sum::<f64>() + 2.0 * call * (lists.len() * PAUSED_IN_A_PROJECT) as f64;
     let slowest = lists.into_iter().fold(0.0, f64::max);
     (slowest + call).max(connections.map_or(0.0, |connections| total / f64::from(connections)))

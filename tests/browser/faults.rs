@@ -79,10 +79,8 @@ async fn a_status_that_cannot_be_read_is_not_a_failed_job() {
 
 #[tokio::test]
 async fn going_offline_and_coming_back() {
-    let (service, browser) = (
-        start_service(simulator([Job::running("j1")])).await,
-        Browser::start(Setup::default()).await,
-    );
+    let service = start_service(simulator([Job::running("j1")])).await;
+    let browser = Browser::start(Setup::default()).await;
     let host = Host::start(Site::console(service.url())).await;
     browser.goto(&format!("{}?project=demo", host.url)).await;
     browser.row("job-j1").text().await;

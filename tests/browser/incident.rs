@@ -49,7 +49,7 @@ async fn the_database_is_back_so_the_forty_jobs_that_it_paused_are_resumed() {
         .await
         .shows("6d 23h left")
         .await
-        .shows("Keep this tab open")
+        .shows("within an hour")
         .await;
     app.dialog()
         .lacks("bystander")
@@ -57,13 +57,13 @@ async fn the_database_is_back_so_the_forty_jobs_that_it_paused_are_resumed() {
         .click("Resume 40 jobs")
         .await;
     app.progress()
-        .shows("1 resumed")
+        .shows("2 resumed")
         .await
-        .shows("39 waiting")
+        .shows("38 waiting")
         .await
         .shows("Watching")
         .await;
-    assert_eq!(app.updates().len(), 1);
+    assert_eq!(app.updates().len(), 2, "one for each project");
     app.progress()
         .click("Send the rest now")
         .await

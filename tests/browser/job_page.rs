@@ -248,7 +248,10 @@ async fn fifty_stages_with_long_names_stay_readable() {
         .map(|number| format!("ReadFromBigQuery{number}/Read/SDFBoundedSourceReader/ParDo"))
         .collect();
     let app = App::open(
-        simulator([Job::paused("j1").with(|job| (job.stages, job.steps) = (50, steps))]),
+        simulator([Job::paused("j1").with(|job| {
+            job.stages = 50;
+            job.steps = steps;
+        })]),
         JOB_PAGE,
     )
     .await;
@@ -272,10 +275,10 @@ async fn a_job_can_be_resumed_without_its_messages_or_metrics() {
     service.fail_always("/j1/me", Fault::Reply(Response::error(500, "Broken")));
     let app = App::open(service, JOB_PAGE).await;
     app.section("Why it paused")
-        .shows("The messages could not be read")
+        .shows("Its messages could not be read")
         .await;
     app.section("Work that a cancel")
-        .shows("The metrics could not be read")
+        .shows("Its metrics could not be read")
         .await;
     app.act(app.within("main"), "Resume").await;
     app.progress().shows("Resumed.").await;

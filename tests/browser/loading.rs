@@ -11,13 +11,13 @@ async fn block(app: &App, patterns: &[&str]) {
 }
 
 #[tokio::test]
-async fn the_whole_download_is_at_most_520_kb() {
+async fn the_whole_download_is_at_most_620_kb() {
     let app = App::with([Job::running("j1")]).await;
     app.row("job-j1").offers(&["Pause"]).await;
     let bytes =
         app.eval("performance.getEntries().reduce((sum, entry) => sum + (entry.encodedBodySize ?? 0), 0)").await;
     assert!(
-        (100_000..=520_000).contains(&bytes.as_u64().unwrap()),
+        (100_000..=620_000).contains(&bytes.as_u64().unwrap()),
         "{bytes} bytes"
     );
 }

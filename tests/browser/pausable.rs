@@ -1,17 +1,15 @@
 //! Pause and Resume work whichever replies carry `pausable`.
 
 use dataflow_simulator::SendsPausable;
+use serde_json::json;
 
 use crate::prelude::*;
 
-/// As releases up to 0.2.0 stored it, without saying in which view they had seen the field.
-const SEEN_BEFORE: &str = r#"localStorage.setItem('dataflow-console:/:service-sends-pausable', '{"version":1,"data":true}')"#;
-
-async fn pause_and_resume(setup: fn() -> Setup, ways: &[SendsPausable]) {
-    for &way in ways {
+async fn pause_and_resume(setup: fn(SendsPausable) -> Setup) {
+    for way in SendsPausable::ALL {
         let mut service = simulator([Job::running("j1")]);
         service.settings.sends_pausable = way;
-        let app = App::launch(service, "?project=demo", &[], setup()).await;
+        let app = App::launch(service, "?project=demo", &[], setup(way)).await;
         app.act(app.row("job-j1"), "Pause").await;
         app.progress().shows("Paused.").await;
         app.act(app.row("job-j1"), "Resume").await;
@@ -25,16 +23,17 @@ async fn pause_and_resume(setup: fn() -> Setup, ways: &[SendsPausable]) {
 
 #[tokio::test]
 async fn in_a_new_browser() {
-    pause_and_resume(Setup::default, &SendsPausable::ALL).await;
+    pause_and_resume(|_| Setup::default()).await;
 }
 
-/// Only a service that sends the field somewhere can have left that record.
+/// Releases up to 0.2.0 stored whether they had seen the field, but not in which view.
 #[tokio::test]
-async fn in_a_browser_that_has_seen_the_field_before() {
-    let ways = [
-        SendsPausable::InFullViews,
-        SendsPausable::OnGet,
-        SendsPausable::OnGetAndList,
-    ];
-    pause_and_resume(|| with_script(SEEN_BEFORE), &ways).await;
+async fn with_the_record_of_an_earlier_release() {
+    pause_and_resume(|way| {
+        let record = json!({"version": 1, "data": way != SendsPausable::Never});
+        with_script(&format!(
+            "localStorage.setItem('dataflow-console:/:service-sends-pausable', '{record}')"
+        ))
+    })
+    .await;
 }

@@ -94,10 +94,8 @@ async fn the_csv_has_the_rows_in_view_and_keeps_a_formula_as_text() {
         run("c", "other"),
         run("d", "other"),
     ];
-    let (app, folder) = (
-        App::open(simulator(jobs), "?view=pipelines&project=demo&q=cmd").await,
-        tempfile::tempdir().unwrap(),
-    );
+    let app = App::open(simulator(jobs), "?view=pipelines&project=demo&q=cmd").await;
+    let folder = tempfile::tempdir().unwrap();
     app.devtools(
         "Browser.setDownloadBehavior",
         json!({"behavior": "allow", "downloadPath": folder.path()}),

@@ -30,7 +30,8 @@ struct Prometheus {
 
 impl Prometheus {
     async fn scraping(target: &str) -> Self {
-        let (port, folder) = (free_port(), TempDir::new().unwrap());
+        let port = free_port();
+        let folder = TempDir::new().unwrap();
         let settings = json!({
             "global": {"scrape_interval": "1s", "evaluation_interval": "1s"},
             "rule_files": [root().join("deploy/alerts.yml")],

@@ -39,7 +39,8 @@ pub struct Browser {
 
 impl Browser {
     pub async fn start(setup: Setup) -> Self {
-        let (port, profile) = (free_port(), TempDir::new().unwrap());
+        let port = free_port();
+        let profile = TempDir::new().unwrap();
         let is_firefox = std::env::var("TEST_BROWSER").is_ok_and(|name| name == "firefox");
         let mut driver = Command::new(if is_firefox {
             "geckodriver"
@@ -247,10 +248,8 @@ impl Browser {
 
     /// Opens a tab and goes there. Gives the one that was left.
     pub async fn open_tab(&self) -> WindowHandle {
-        let (left, new) = (
-            self.client.window().await.unwrap(),
-            self.client.new_window(true).await.unwrap().handle,
-        );
+        let left = self.client.window().await.unwrap();
+        let new = self.client.new_window(true).await.unwrap().handle;
         self.client.switch_to_window(new).await.unwrap();
         left
     }

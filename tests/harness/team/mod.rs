@@ -54,14 +54,13 @@ impl Stack {
         setup: Setup,
         site: impl FnOnce(u16) -> String,
     ) -> Self {
-        let (service, provider) = (start_service(simulator).await, Provider::start().await);
+        let service = start_service(simulator).await;
+        let provider = Provider::start().await;
         let [port, sign_in_port, name_server_port] = [(); 3].map(|()| free_port());
         let folder = TempDir::new().unwrap();
         let path = folder.path().display().to_string();
-        let (origin, sign_in) = (
-            format!("https://127.0.0.1:{port}"),
-            format!("127.0.0.1:{sign_in_port}"),
-        );
+        let origin = format!("https://127.0.0.1:{port}");
+        let sign_in = format!("127.0.0.1:{sign_in_port}");
         // nginx's workers give up root, and must still read the site.
         fs::set_permissions(&folder, fs::Permissions::from_mode(0o755)).unwrap();
         let prepare = "cp -R \"$0/dist\" site && cp \"$0/deploy/config.example.json\" site/config.json && chmod -R a+rX site && \

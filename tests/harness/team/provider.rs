@@ -42,10 +42,8 @@ pub struct Provider {
 
 impl Provider {
     pub async fn start() -> Self {
-        let (listener, ledger) = (
-            tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap(),
-            Shared::default(),
-        );
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let ledger = Shared::default();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let router = Router::new()
             .route("/o/oauth2/auth", get(sign_in))

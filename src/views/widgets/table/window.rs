@@ -48,16 +48,16 @@ impl Window {
             return 0;
         }
         // The middle one of three, as any one row may itself have jumped away.
-        let mut moves = [0, 1, 2].map(|offset| {
+        let [a, b, c] = [0, 1, 2].map(|offset| {
             let from = self.first + offset;
             let to = before
                 .get(from)
                 .and_then(|key| after.iter().position(|other| other == key));
             to.map_or(0, |to| to as isize - from as isize)
         });
-        moves.sort_unstable();
-        self.first = self.first.saturating_add_signed(moves[1]);
-        moves[1]
+        let median = c.clamp(a.min(b), a.max(b));
+        self.first = self.first.saturating_add_signed(median);
+        median
     }
 }
 
