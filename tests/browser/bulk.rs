@@ -52,7 +52,8 @@ async fn low_priority_jobs_are_paused_and_exactly_those_come_back() {
     app.within("main").shows("2 resumed").await;
     app.progress().lacks("resumed").await;
     app.goto(&link).await;
-    app.expect_rows(&["job-c", "job-a", "job-b"]).await;
+    app.expect_rows(&["job-c", "job-a", "job-b", "job-plain"])
+        .await;
     assert_eq!(
         sorted(app.updates()),
         [

@@ -57,13 +57,13 @@ async fn the_database_is_back_so_the_forty_jobs_that_it_paused_are_resumed() {
         .click("Resume 40 jobs")
         .await;
     app.progress()
-        .shows("2 resumed")
+        .shows("1 resumed")
         .await
-        .shows("38 waiting")
+        .shows("39 waiting")
         .await
         .shows("Watching")
         .await;
-    assert_eq!(app.updates().len(), 2, "one for each project");
+    assert_eq!(app.updates().len(), 1);
     app.progress()
         .click("Send the rest now")
         .await

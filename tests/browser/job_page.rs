@@ -281,7 +281,8 @@ async fn a_job_can_be_resumed_without_its_messages_or_metrics() {
         .shows("Its metrics could not be read")
         .await;
     app.act(app.within("main"), "Resume").await;
-    app.progress().shows("Resumed.").await;
+    app.progress().shows("waiting for its workers").await;
+    assert_eq!(app.updates(), ["j1 RUNNING"]);
 }
 
 #[tokio::test]

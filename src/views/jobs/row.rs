@@ -100,8 +100,16 @@ fn NameCell(id: JobId, key: JobKey, name: Memo<String>) -> impl IntoView {
         }
     });
 
+    let is_long = move || {
+        let tag = relaunch
+            .read()
+            .as_ref()
+            .map_or(0, |(label, _)| label.len() + 2);
+        name.read().len() + tag > LONG_NAME
+    };
+
     view! {
-        <td class="job" class:long=move || { name.read().len() > LONG_NAME }>
+        <td class="job" class:long=is_long>
             <div>
                 <a node_ref=link class="name" href=format!("./{}", links::job_page(&key))>
                     {name}

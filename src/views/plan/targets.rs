@@ -150,7 +150,14 @@ pub fn LeftOut(targets: Memo<Targets>) -> impl IntoView {
 #[component]
 pub fn Included(targets: Memo<Targets>) -> impl IntoView {
     let limit = RwSignal::new(LINES_AT_FIRST);
-    let hidden = move || targets.read().advised.len().saturating_sub(limit.get());
+    let shown = Memo::new(move |_| keys(&targets.read().advised, limit.get()));
+    let hidden = move || {
+        targets
+            .read()
+            .advised
+            .len()
+            .saturating_sub(shown.read().len())
+    };
     let line = move |key: JobKey| {
         let target = follow(key, targets, |targets| &targets.advised);
         let has_doubts = move || {
@@ -182,11 +189,7 @@ pub fn Included(targets: Memo<Targets>) -> impl IntoView {
             <section class="targets">
                 <h3>{move || targets.read().heading.clone()}</h3>
                 <ul aria-label="Jobs">
-                    <For
-                        each=move || keys(&targets.read().advised, limit.get())
-                        key=Clone::clone
-                        children=line
-                    />
+                    <For each=move || shown.get() key=Clone::clone children=line />
                 </ul>
                 <Show when=move || { hidden() > 0 }>
                     <button class="link" on:click=move |_| limit.set(MAX_TARGETS)>
@@ -201,12 +204,11 @@ pub fn Included(targets: Memo<Targets>) -> impl IntoView {
     }
 }
 
-/// The first few, and any later one that has a choice to make.
+/// The first few, and any later one that goes ahead or has a choice to make.
 fn keys(targets: &[Target], limit: usize) -> Vec<JobKey> {
-    let shown = targets
-        .iter()
-        .enumerate()
-        .filter(|(place, target)| *place < limit || !target.doubts.is_empty());
+    let shown = targets.iter().enumerate().filter(|(place, target)| {
+        *place < limit || !target.timing.is_empty() || !target.doubts.is_empty()
+    });
     shown.map(|(_, target)| target.key.clone()).collect()
 }
 
