@@ -9,9 +9,10 @@ use super::{
 };
 use crate::time::Time;
 
-/// Without Dataflow's word for it, four errors count as one work item's only if they came this close together.
+/// Four like errors that came this close together outweigh any others.
 const BURST: TimeDelta = TimeDelta::hours(1);
-/// Likewise, only if the job paused or failed within this time of the last. Otherwise the error is only reported.
+/// Without Dataflow's word for it, errors count as the cause only if the job paused or failed within this time of
+/// the last. Otherwise the error is only reported.
 const AFTERMATH: TimeDelta = TimeDelta::hours(2);
 /// A stage that fails is logged as finished. An operation later than this shows that the job went on.
 const WIND_DOWN: TimeDelta = TimeDelta::minutes(5);
@@ -140,14 +141,21 @@ impl Stretch {
         let Some(failure) = self.leading().cloned() else {
             return Finding::NoError;
         };
+        // One work item's four failures need not be alike, and can be hours apart.
+        let may_be_one_item = self.last_errors.len() == Failure::ATTEMPTS;
+        let last = self
+            .failures
+            .values()
+            .map(|(other, _)| other)
+            .max_by_key(|other| other.last)
+            .unwrap_or(&failure);
+        let led_up_to_it = ending.at - last.last <= AFTERMATH && !self.was_overcome(last);
         let before = ending.at - failure.last;
         let is_confirmed = self
             .verdict
             .as_ref()
             .is_some_and(|verdict| !self.was_overcome(verdict));
-        let is_likely = (ending.is_failure || self.is_burst(&failure))
-            && before <= AFTERMATH
-            && !self.was_overcome(&failure);
+        let is_likely = (ending.is_failure || may_be_one_item) && led_up_to_it;
         match is_confirmed || is_likely {
             true => Finding::Caused(Failure {
                 is_confirmed,

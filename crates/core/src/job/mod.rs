@@ -126,6 +126,8 @@ pub(crate) struct PhaseFacts {
     pub paused_here: Option<Time>,
     /// The `requestedState` that the job still showed in its last phase, and since when.
     pub earlier_request: Option<(State, Time)>,
+    /// For a paused job that was seen pausing. Its errors came before that, which can be hours ago.
+    pub pausing_since: Option<Time>,
     /// The job came into this phase between two reads that were this far apart.
     pub entered_within: Option<TimeDelta>,
     /// The list left the job out, or a reply contradicted a newer one: only the job itself can tell.

@@ -8,7 +8,7 @@ use slotmap::{Key, SlotMap};
 use super::observations::Observations;
 use crate::{
     api::RequestId,
-    job::{Family, Job, JobKey, PhaseFacts, State, StateGroup, Summary},
+    job::{Family, Job, JobKey, Phase, PhaseFacts, State, StateGroup, Summary},
     known::Known,
     time::Time,
 };
@@ -251,7 +251,7 @@ fn leave_phase(job: &mut Job, next: &State, unseen_for: TimeDelta) {
     if job.facts().is_none() {
         return;
     }
-    let state = job.state().clone();
+    let Phase { state, since } = job.phase().clone();
     let facts = job.facts_mut();
     let before = std::mem::take(&mut facts.of_phase);
     let ends_pausing = state == State::Pausing && matches!(next, State::Paused | State::Failed);
@@ -270,6 +270,7 @@ fn leave_phase(job: &mut Job, next: &State, unseen_for: TimeDelta) {
             Known::Unread
         },
         earlier_request: request.or(before.earlier_request),
+        pausing_since: if ends_pausing { since } else { None },
         entered_within: Some(unseen_for),
         ..PhaseFacts::default()
     };

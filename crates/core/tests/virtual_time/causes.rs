@@ -27,7 +27,7 @@ fn only_what_the_messages_show_is_claimed() {
         "ValueError: could not convert string to float: 'x'"
     );
     assert!(
-        matches!(&world.job("repeated").diagnosis().unwrap().finding, Finding::Caused(failure) if failure.count == 4 && *failure.trace == error)
+        matches!(&world.job("repeated").diagnosis().value().unwrap().finding, Finding::Caused(failure) if failure.count == 4 && *failure.trace == error)
     );
     assert!(
         world
@@ -88,16 +88,19 @@ fn a_job_that_pauses_again_says_whether_the_cause_is_the_same() {
         (traces::python_bad_record("x"), other_cause),
     ] {
         let mut world = World::with([Job::paused("j1").after_failing(&first)]);
-        assert_eq!(world.job("j1").diagnosis().unwrap().repeat, None);
+        assert_eq!(world.job("j1").diagnosis().value().unwrap().repeat, None);
         world.service.happen("j1", Event::Becomes(State::Running));
         world
             .service
             .schedule("j1", seconds(5), Event::KeepsFailing(second));
         world.pass(minutes(5));
         world.propose_all(Action::Resume);
-        let warned = world.console.forecast().unwrap().warnings();
+        let warned = world.warnings();
         assert_eq!(warned.len(), usize::from(expected == Repeat::SameCause));
-        assert_eq!(world.job("j1").diagnosis().unwrap().repeat, Some(expected));
+        assert_eq!(
+            world.job("j1").diagnosis().value().unwrap().repeat,
+            Some(expected)
+        );
     }
 }
 
@@ -156,7 +159,7 @@ fn one_outage_is_one_group_across_projects() {
         .listing()
         .groups
         .into_iter()
-        .map(|group| format!("{} {}", group.jobs.len(), group.title))
+        .map(|group| format!("{} {}", group.jobs.len(), group.label()))
         .collect();
     assert_eq!(
         groups,
@@ -169,15 +172,19 @@ fn one_outage_is_one_group_across_projects() {
 }
 
 #[test]
-fn errors_spread_over_many_hours_are_not_taken_for_the_cause_of_a_pause_by_hand() {
-    let job = [600, 400, 200, 15]
-        .into_iter()
-        .fold(Job::paused("j1").aged(hours(12)), |job, before| {
-            job.said(minutes(before), "ERROR", "a.FlakyException")
-        });
+fn four_errors_that_are_hours_apart_may_be_the_cause_unless_the_job_went_on_for_hours_after() {
+    let remark = |minutes_before: [i64; 4]| {
+        let job = minutes_before
+            .into_iter()
+            .fold(Job::paused("j1").aged(hours(12)), |job, before| {
+                job.said(minutes(before), "ERROR", "a.FlakyException")
+            });
+        World::with([job]).remark("j1")
+    };
+    assert_eq!(remark([600, 400, 200, 15]), "FlakyException");
     assert_eq!(
-        World::with([job]).remark("j1"),
-        "Last error 15m earlier: FlakyException"
+        remark([600, 400, 200, 180]),
+        "Last error 3h earlier: FlakyException"
     );
 }
 
@@ -290,7 +297,7 @@ fn a_pause_made_here_says_so_and_is_never_blamed_on_passing_errors() {
             (world.remark("j1").as_str(), world.job("j1").cause()),
             ("Paused from this browser", None)
         );
-        assert_eq!(world.events, []);
+        assert!(world.alerts.iter().all(|alert| !alert.needs_a_person()));
     }
 }
 
@@ -309,7 +316,7 @@ fn a_page_of_messages_that_is_too_large_is_read_in_smaller_ones() {
     assert_eq!(
         (
             world.remark("j1").as_str(),
-            world.console.store().open_job().unwrap().feed.count()
+            world.console.open_job().unwrap().feed.count()
         ),
         ("BadException", 5)
     );
