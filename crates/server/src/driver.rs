@@ -42,8 +42,8 @@ impl Driver {
         let options = Options {
             is_read_only: matches!(purpose, Purpose::Check | Purpose::Watch { .. }),
             coverage: match purpose {
-                Purpose::Check | Purpose::Resume => Coverage::PausedJobsAndRelaunches,
-                Purpose::Watch { .. } | Purpose::Pause => Coverage::PausedJobs,
+                Purpose::Pause => Coverage::PausedJobs,
+                _ => Coverage::PausedJobsAndRelaunches,
             },
             has_alerts: purpose == Purpose::Watch { has_alerts: true },
             conditions: conditions(match purpose {

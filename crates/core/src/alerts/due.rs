@@ -12,6 +12,7 @@ use super::{
 use crate::{
     cause::CauseGroup,
     job::{Job, ProjectId, State, StateGroup, Urgency},
+    read::Relaunch,
     time::{Time, Timer},
 };
 
@@ -48,7 +49,7 @@ impl Ledger {
                 .paused()
                 .sorted_by_cached_key(|job| (job.soonest_deadline(), &job.key));
             let jobs: Vec<Mention> = paused
-                .map(|job| Mention::of(job, timer.service_now()))
+                .map(|job| Mention::of(job, sight.store, timer.service_now()))
                 .collect();
             if !jobs.is_empty() {
                 return Some(Alert::PausedNow(jobs));
@@ -68,6 +69,7 @@ impl Ledger {
             paused,
         };
         due.deadline(Urgency::UnderAnHour)
+            .or_else(|| due.relaunched())
             .or_else(|| due.outage())
             .or_else(|| due.unsent())
             .or_else(|| due.fate(Fate::Lost))
@@ -95,7 +97,7 @@ fn has_read_all(sight: Sight) -> bool {
 impl<'a> Due<'a> {
     fn mention(&self, jobs: impl IntoIterator<Item = &'a Job>) -> Vec<Mention> {
         jobs.into_iter()
-            .map(|job| Mention::of(job, self.timer.service_now()))
+            .map(|job| Mention::of(job, self.sight.store, self.timer.service_now()))
             .collect()
     }
 
@@ -236,6 +238,21 @@ impl<'a> Due<'a> {
         is_due.then(|| alert(self.mention(jobs)))
     }
 
+    fn relaunched(&self) -> Option<Alert> {
+        let store = self.sight.store;
+        let resumed = self.ledger.pauses.iter().filter(|(key, pause)| {
+            pause.resumed.is_some() && !pause.is_relaunched && self.sight.shows(key)
+        });
+        let running = resumed
+            .filter_map(|(key, _)| store.find(key))
+            .filter(|job| *job.state() == State::Running);
+        let jobs = self.mention(
+            running
+                .filter(|job| matches!(store.relaunch(job).value(), Some(Relaunch::Probable(_)))),
+        );
+        (!jobs.is_empty()).then_some(Alert::Relaunched(jobs))
+    }
+
     fn unsent(&self) -> Option<Alert> {
         let Sight { runs, store, .. } = self.sight;
         let is_news =
@@ -318,7 +335,7 @@ impl<'a> Due<'a> {
             .flat_map(|(_, places)| places)
             .cloned()
             .collect();
-        is_due.then(|| Alert::Seeing {
+        is_due.then_some(Alert::Seeing {
             places,
             is_all: unread.is_empty(),
         })

@@ -57,6 +57,8 @@ pub(super) struct Pause {
     pub urgency_told: Option<Urgency>,
     pub unknown_deadline_told: bool,
     pub soonest_deadline: Option<Time>,
+    /// A later job does its work, as was known while it was paused or has been told since.
+    pub is_relaunched: bool,
     /// When it was first seen to run again.
     pub resumed: Option<Time>,
     pub fate: Option<(Fate, Time)>,
@@ -159,7 +161,13 @@ impl Ledger {
         for (key, pause) in self.pauses.iter().filter(|(key, _)| sight.shows(key)) {
             match sight.store.find(key) {
                 Some(job) if *job.state() == State::Paused => {}
-                Some(job) => changes.push((key.clone(), pause.after(job, now))),
+                Some(job) => {
+                    if job.state().is_live() && !pause.is_relaunched {
+                        wanted.push(WantedRead::new(Part::Details, key));
+                        wanted.extend(sight.store.relaunch_reads(job));
+                    }
+                    changes.push((key.clone(), pause.after(job, now)));
+                }
                 None if sight
                     .store
                     .problem(Part::Status, key)
@@ -199,6 +207,9 @@ impl Ledger {
         });
         if job.details().is_known() {
             pause.soonest_deadline = Some(job.soonest_deadline());
+        }
+        if let Some(found) = sight.store.relaunch(job).value() {
+            pause.is_relaunched = found.later_job().is_some();
         }
         let before = pause.origin();
         let origin = sight.origin(job);
@@ -241,6 +252,19 @@ impl Ledger {
         match alert {
             Alert::Lost(jobs) | Alert::Cancelled(jobs) => {
                 jobs.iter().for_each(|job| self.pauses.remove(&job.job))
+            }
+            Alert::Relaunched(jobs) => {
+                for job in jobs {
+                    if let Some(pause) = self.pauses.get(&job.job).cloned() {
+                        self.pauses.set(
+                            job.job.clone(),
+                            Pause {
+                                is_relaunched: true,
+                                ..pause
+                            },
+                        );
+                    }
+                }
             }
             Alert::Unsent { run, .. } => self.unsent.set(*run, sight.runs.unsent_count(*run)),
             Alert::Over { group, .. } => self.outages.remove(&outage_key(*group)),
@@ -378,6 +402,7 @@ impl Pause {
         };
         let fate = match job.state() {
             State::Failed => Fate::Lost,
+            State::Cancelled if self.is_relaunched => Fate::Cancelled,
             State::Cancelled if self.resumed.is_none() && has_run_out() => Fate::Lost,
             State::Cancelled if has_met_limit() => Fate::Lost,
             State::Cancelled if self.resumed.is_none() => Fate::Cancelled,

@@ -12,7 +12,7 @@ use crate::{
     cause::CauseGroup,
     job::{Action, Job, JobKey, State, TimeLeft, Urgency, Why},
     known::Known,
-    read::Place,
+    read::{Place, Store},
     run::RunId,
     time::Time,
 };
@@ -25,6 +25,8 @@ pub struct Mention {
     pub state: State,
     pub time_left: Option<Known<TimeLeft>>,
     pub why: Option<Why>,
+    /// The name of a later job that does its work, or may.
+    pub relaunched_as: Option<String>,
     /// Which of its pauses this is about.
     since: Option<Time>,
 }
@@ -50,8 +52,10 @@ pub enum Alert {
     DeadlineUnknown(Vec<Mention>),
     /// Their pauses ran out, or they failed after a resume.
     Lost(Vec<Mention>),
-    /// While paused, and with time left, so somebody meant it.
+    /// Nothing was lost by accident: they had time left, or a later job does their work.
     Cancelled(Vec<Mention>),
+    /// They were resumed and are running, and a later job has turned up that does the same work.
+    Relaunched(Vec<Mention>),
     Unsent {
         run: RunId,
         action: Action,
@@ -71,13 +75,15 @@ pub enum Alert {
 }
 
 impl Mention {
-    fn of(job: &Job, service_now: Time) -> Self {
+    fn of(job: &Job, store: &Store, service_now: Time) -> Self {
+        let relaunch = store.relaunch(job).into_value();
         Self {
             job: job.key.clone(),
             name: job.name().into(),
             state: job.state().clone(),
             time_left: job.time_left(service_now),
             why: job.why_stopped(),
+            relaunched_as: relaunch.and_then(|found| Some(found.later_job()?.name.clone())),
             since: job.phase().since,
         }
     }
@@ -105,6 +111,7 @@ impl Alert {
             | Self::DeadlineUnknown(jobs)
             | Self::Lost(jobs)
             | Self::Cancelled(jobs)
+            | Self::Relaunched(jobs)
             | Self::Unsent { jobs, .. } => jobs,
             Self::Over { .. } | Self::Blind(_) | Self::Seeing { .. } => &[],
         }

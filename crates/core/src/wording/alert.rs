@@ -87,8 +87,12 @@ fn heading(alert: &Alert, quote: fn(&str) -> String) -> String {
             jobs(all.len())
         ),
         Alert::Cancelled(all) => format!(
-            "Someone cancelled {} with time left.",
+            "Cancelled with time left, or with the work redone by a later job: {}.",
             count(all.len(), "paused Dataflow job")
+        ),
+        Alert::Relaunched(all) => format!(
+            "Output may be written twice: a later job does the work of {}.",
+            count(all.len(), "resumed Dataflow job")
         ),
         Alert::Unsent {
             action, jobs: all, ..
@@ -152,7 +156,16 @@ pub fn chat_message(alert: &Alert, console_url: Option<&str>) -> String {
             }
             _ => String::new(),
         };
-        format!("• {} {place}: {}{cause}", quoted(&job.name), standing(job))
+        let relaunch = job
+            .relaunched_as
+            .as_ref()
+            .map(|later| format!(", may have been relaunched as {}", quoted(later)));
+        let relaunch = relaunch.unwrap_or_default();
+        format!(
+            "• {} {place}: {}{cause}{relaunch}",
+            quoted(&job.name),
+            standing(job)
+        )
     };
     let message = |shown: usize| {
         let more = (jobs.len() > shown).then(|| format!("and {} more", number(jobs.len() - shown)));
