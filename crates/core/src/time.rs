@@ -136,6 +136,50 @@ impl std::ops::Deref for Timer {
     }
 }
 
+/// For work that looks at every job. It is done when its own timer is due, and after news, which comes by the
+/// hundred each second and so shares one round.
+#[derive(Debug, Default)]
+pub(crate) struct Throttle {
+    has_news: bool,
+    rests_until: Time,
+    wake_at: Time,
+}
+
+impl Throttle {
+    pub(crate) fn note_news(&mut self) {
+        self.has_news = true;
+    }
+
+    /// The next poll does the work.
+    pub(crate) fn hurry(&mut self) {
+        self.wake_at = Time::default();
+    }
+
+    /// If the work is due, the timer to do it with, which then goes to [`Self::finish`].
+    pub(crate) fn begin(&mut self, timer: &mut Timer) -> Option<Timer> {
+        let due = if self.has_news {
+            self.rests_until.min(self.wake_at)
+        } else {
+            self.wake_at
+        };
+        if !timer.wait_until(due) {
+            return None;
+        }
+        self.has_news = false;
+        Some(Timer::new(timer.clock))
+    }
+
+    pub(crate) fn finish(&mut self, own: &Timer, rest: TimeDelta, timer: &mut Timer) {
+        self.rests_until = own.now() + rest;
+        self.wake_at = if self.has_news {
+            self.rests_until
+        } else {
+            own.wake_at.max(self.rests_until)
+        };
+        timer.wait_until(self.wake_at);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

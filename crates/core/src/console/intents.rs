@@ -65,6 +65,8 @@ impl Console {
         self.list_projects();
         self.is_screen_outdated = true;
         self.review_screen();
+        self.review_throttle.note_news();
+        self.alerts_throttle.note_news();
     }
 
     /// What a row shows of these jobs is read ahead of the others.
@@ -76,7 +78,9 @@ impl Console {
     pub fn set_conditions(&mut self, conditions: Conditions) {
         self.reader.pace = conditions.pace;
         self.reader.connections = conditions.connections;
-        self.runs.set_role(conditions.role);
+        if self.runs.set_role(conditions.role) {
+            self.runs_throttle.hurry();
+        }
     }
 
     pub fn refresh(&mut self, now: Time, refresh: Refresh) {
@@ -160,6 +164,7 @@ impl Console {
         let report = self.plan().filter(|report| report.accepts(typed_count))?;
         let entries = report.entries(self.store());
         let is_gradual = report.is_gradual();
+        self.runs_throttle.hurry();
         Some(
             self.runs
                 .start(&self.plan.take()?, entries, is_gradual, self.clock.now()),
@@ -169,6 +174,7 @@ impl Console {
     /// It reaches the run wherever that is being sent.
     pub fn instruct(&mut self, run: RunId, instruction: Instruction) {
         self.runs.instruct(run, instruction);
+        self.runs_throttle.hurry();
     }
 
     /// The alert has been delivered. The next poll brings the next one.
@@ -182,6 +188,6 @@ impl Console {
             ledger.mark_told(alert, sight, self.clock.now());
         }
         self.alert = None;
-        self.next_review = self.clock.now();
+        self.alerts_throttle.hurry();
     }
 }

@@ -33,13 +33,15 @@ use crate::{
     read::{Connections, Coverage, Pace, Reader, Store, WantedBy},
     record::Write,
     run::{Plan, Role, Runs},
-    time::{Clock, Time, Timer},
+    time::{Clock, Throttle, Time, Timer},
 };
 
 /// Sorting in this many changed jobs takes a few milliseconds.
 const MAX_UNSORTED: usize = 500;
-/// The screen's rows and the next alert each take a look at every job, so replies share one.
+/// The screen's rows take a look at every job, so replies share one.
 const REVIEW_GAP: TimeDelta = TimeDelta::milliseconds(80);
+/// So does the next alert, which can wait longer.
+const ALERTS_GAP: TimeDelta = TimeDelta::seconds(1);
 
 #[derive(Debug, Clone, Copy)]
 pub struct Options {
@@ -79,7 +81,9 @@ pub struct Console {
     pipelines: Pipelines,
     /// A reply or an intent has come since those two were worked out.
     is_screen_outdated: bool,
-    next_review: Time,
+    runs_throttle: Throttle,
+    review_throttle: Throttle,
+    alerts_throttle: Throttle,
     /// The last update was turned away by a sign-in proxy, which reads may not have shown yet.
     update_needs_sign_in: bool,
     last_request: RequestId,
@@ -108,7 +112,9 @@ impl Console {
             listing: Arc::default(),
             pipelines: Pipelines::default(),
             is_screen_outdated: false,
-            next_review: now,
+            runs_throttle: Throttle::default(),
+            review_throttle: Throttle::default(),
+            alerts_throttle: Throttle::default(),
             update_needs_sign_in: false,
             last_request: 0,
         }
@@ -124,11 +130,16 @@ impl Console {
         if self.store().jobs().moved_count() > MAX_UNSORTED {
             self.sort_in();
         }
-        if timer.wait_until(self.next_review) {
-            self.next_review = self.clock.now() + REVIEW_GAP;
+        if let Some(own_timer) = self.review_throttle.begin(&mut timer) {
             self.review_screen();
-            self.review_alerts(&mut timer);
             self.runs.drop_oldest(self.reader.store(), &self.clock);
+            self.review_throttle
+                .finish(&own_timer, REVIEW_GAP, &mut timer);
+        }
+        if let Some(mut own_timer) = self.alerts_throttle.begin(&mut timer) {
+            self.review_alerts(&mut own_timer);
+            self.alerts_throttle
+                .finish(&own_timer, ALERTS_GAP, &mut timer);
         }
         let next_id = || next_id(&mut self.last_request);
         requests.extend(self.reader.poll(&mut timer, self.runs.in_flight(), next_id));
@@ -156,6 +167,9 @@ impl Console {
             self.clock.observe(date, sent);
         }
         self.is_screen_outdated = true;
+        self.runs_throttle.note_news();
+        self.review_throttle.note_news();
+        self.alerts_throttle.note_news();
         let body = reply.into_body();
         if update_sent.is_some() {
             self.update_needs_sign_in = body
@@ -171,6 +185,9 @@ impl Console {
 
     /// Takes in a stored record or its deletion, at the start or when another console has written it.
     pub fn restore(&mut self, key: &str, record: Option<&str>) {
+        self.runs_throttle.hurry();
+        self.review_throttle.hurry();
+        self.alerts_throttle.hurry();
         self.runs.restore(key, record);
         self.reader.restore(key, record);
         if let Some(ledger) = &mut self.ledger {
@@ -192,12 +209,21 @@ impl Console {
     }
 
     fn poll_runs(&mut self, timer: &mut Timer) -> Vec<Request> {
+        let Some(mut own_timer) = self.runs_throttle.begin(timer) else {
+            return Vec::new();
+        };
         let Connections { total, updates } = self.reader.connections;
         let slots = updates.min(total.saturating_sub(self.reader.in_flight()));
         let next_id = || next_id(&mut self.last_request);
-        let Some(effects) = self.runs.poll(self.reader.store(), timer, slots, next_id) else {
-            return Vec::new();
-        };
+        let effects = self
+            .runs
+            .poll(self.reader.store(), &mut own_timer, slots, next_id);
+        if effects.has_changed {
+            self.runs_throttle.note_news();
+            self.review_throttle.note_news();
+            self.alerts_throttle.note_news();
+        }
+        self.runs_throttle.finish(&own_timer, effects.rest, timer);
         self.reader.want(WantedBy::Runs, effects.reads);
         for job in &effects.failed_pauses {
             self.reader.mark_pause_failed(job, self.clock.now());

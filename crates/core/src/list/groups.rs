@@ -65,11 +65,13 @@ pub(super) fn by_cause(
         groups[place].jobs.push(id);
     }
     groups.sort_by_key(|group| group.heading == Heading::OlderFailures);
-    groups.extend((!others.is_empty()).then(|| Group {
-        heading: Heading::Others,
-        cause: None,
-        jobs: others,
-    }));
+    if !others.is_empty() {
+        groups.push(Group {
+            heading: Heading::Others,
+            cause: None,
+            jobs: others,
+        });
+    }
     groups
 }
 

@@ -18,6 +18,7 @@ use super::{
 };
 use crate::{
     api::Call,
+    api::wire::UNNAMED_REGION,
     job::{ProjectId, State},
     known::Problem,
     time::Time,
@@ -57,6 +58,10 @@ struct Sweep {
 }
 
 impl Sweep {
+    fn may_have_missed(&self, region: &str) -> bool {
+        self.failed_regions.contains(region) || self.failed_regions.contains(UNNAMED_REGION)
+    }
+
     fn absorb(&mut self, page: PageFacts, stamp: Stamp) -> Result<Pages, Problem> {
         if self.cursor.token().is_none() {
             *self = Self {
@@ -148,7 +153,12 @@ impl Project {
     pub(super) fn missed_in_last_refresh(&self, region: &str) -> bool {
         self.last_refresh
             .as_ref()
-            .is_some_and(|sweep| sweep.failed_regions.contains(region))
+            .is_some_and(|sweep| sweep.may_have_missed(region))
+    }
+
+    pub(super) fn may_have_missed(&self, region: &str) -> bool {
+        self.finished_sweeps()
+            .any(|sweep| sweep.may_have_missed(region))
     }
 
     /// Rows that could not be read. The history includes the top of the list, so the two are not added.
@@ -294,7 +304,7 @@ impl Project {
             }
             live += 1;
             if job.listed_by.max(job.read_by) >= sweep.start.request
-                || sweep.failed_regions.contains(job.key.region())
+                || sweep.may_have_missed(job.key.region())
             {
                 return;
             }

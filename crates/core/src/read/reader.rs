@@ -8,6 +8,7 @@ use std::{
 use chrono::TimeDelta;
 use enum_map::EnumMap;
 use fastrand::Rng;
+use itertools::Itertools;
 
 use super::{
     Connections, Coverage, JobId, OpenJob, Pace, Part, Read, Store, WantedBy, WantedRead,
@@ -300,11 +301,13 @@ impl Reader {
     }
 
     fn scan(&mut self, key: &JobKey, clock: &Clock) -> Option<&MessageScan<Evidence>> {
-        let phase = self.store.find(key)?.phase();
+        let job = self.store.find(key)?;
+        let phase = job.phase();
+        let pausing_since = job.phase_facts().and_then(|facts| facts.pausing_since);
         let under_way = self.scans.remove(key).filter(|scan| scan.phase == *phase);
         let begin = |cursor| {
             let ending = Ending {
-                at: phase.since.unwrap_or(clock.service_now()),
+                at: pausing_since.or(phase.since).unwrap_or(clock.service_now()),
                 is_failure: phase.state == State::Failed,
                 earlier_pause: self.store.observations.pause_before(key, phase),
             };
@@ -366,10 +369,19 @@ impl Reader {
     /// Lets go of what nothing refers to any more, so that months of running take no more room than a day.
     fn tidy(&mut self, now: Time) {
         let store = &mut self.store;
-        if store.coverage == Coverage::PausedJobs {
-            store
+        if store.coverage != Coverage::AllJobs {
+            let first_live = store
                 .jobs
-                .remove_where(|job| !job.state().is_live() && now - job.confirmed_at > TIDY_EVERY);
+                .live()
+                .map(|job| (job.family, job.summary.created))
+                .into_grouping_map()
+                .min();
+            store.jobs.remove_where(|job| {
+                let may_be_relaunch = first_live
+                    .get(&job.family)
+                    .is_some_and(|first| job.summary.created > *first);
+                !job.state().is_live() && now - job.confirmed_at > TIDY_EVERY && !may_be_relaunch
+            });
         }
         store.buckets.retain(|_, bucket| {
             bucket.jobs.retain(|job| store.jobs.id(job).is_some());

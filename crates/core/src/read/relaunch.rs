@@ -161,7 +161,7 @@ impl Store {
         };
         if self.cut.is_some_and(|cut| job.summary.created <= Some(cut)) {
             failed(Fault::TooManyJobs)
-        } else if project.failed_regions().contains(job.key.region()) {
+        } else if project.may_have_missed(job.key.region()) {
             failed(Fault::Unavailable)
         } else if project.unreadable() > 0 {
             failed(Fault::Unreadable)

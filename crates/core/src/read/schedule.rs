@@ -17,7 +17,9 @@ pub(super) const RECHECK_GAP: TimeDelta = TimeDelta::seconds(5);
 const OPEN_JOB_USAGE_EVERY: TimeDelta = TimeDelta::seconds(30);
 const REQUESTED_STATE_EVERY: TimeDelta = TimeDelta::seconds(30);
 /// For this long after a change of state, messages that explain it may still be published.
-const LATE_MESSAGES: TimeDelta = TimeDelta::minutes(10);
+const LATE_MESSAGES: TimeDelta = TimeDelta::minutes(25);
+/// So that a pause is told within a minute of its errors being published.
+const LATE_MESSAGES_EVERY: TimeDelta = TimeDelta::seconds(40);
 /// A job that failed longer ago than this is not part of what is going on.
 pub(crate) const RECENT_FAILURE: TimeDelta = TimeDelta::days(1);
 
@@ -249,7 +251,7 @@ impl<'a> Schedule<'a> {
             .map(|since| self.timer.to_service(*read) - since)
         {
             Some(age) if !is_settled && age < LATE_MESSAGES && self.reader.pace != Pace::Once => {
-                want.every(age.max(TimeDelta::seconds(10)))
+                want.every(age.clamp(TimeDelta::seconds(10), LATE_MESSAGES_EVERY))
             }
             _ => want,
         }

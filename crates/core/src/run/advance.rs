@@ -390,13 +390,10 @@ fn start_up(mut start: Start, entry: &Entry, job: &Job, cx: &mut Context) -> Ste
     start.workers = match (start.workers, startup.and_then(|startup| startup.shortage)) {
         (Workers::Seen, _) => Workers::Seen,
         _ if has_workers => Workers::Seen,
-        (_, Some(shortage)) => Workers::Refused(shortage),
-        (Workers::Awaited | Workers::Overdue, None)
-            if start.has_passed_watch && !cx.service_shows_workers =>
-        {
-            Workers::Assumed
-        }
-        (Workers::Awaited, None) if start.has_passed_watch || is_unreadable => Workers::Overdue,
+        (_, Some(shortage)) | (Workers::Refused(shortage), None) => Workers::Refused(shortage),
+        (_, None) if start.has_passed_watch && !cx.service_shows_workers => Workers::Assumed,
+        (_, None) if start.has_passed_watch => Workers::Overdue,
+        (Workers::Awaited, None) if is_unreadable => Workers::Unreadable,
         (workers, None) => workers,
     };
 

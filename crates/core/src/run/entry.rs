@@ -100,6 +100,8 @@ pub(super) enum Workers {
     Assumed,
     /// The watch passed, and other jobs have shown theirs.
     Overdue,
+    /// The watch passed, and the job's messages could not be read.
+    Unreadable,
     Refused(Shortage),
 }
 
@@ -143,12 +145,19 @@ impl Step {
 }
 
 impl Start {
+    /// Its watch has passed without showing that it has workers.
+    pub(super) fn is_in_doubt(&self) -> bool {
+        matches!(self.workers, Workers::Overdue | Workers::Unreadable)
+    }
+
     /// `None` while its workers are awaited.
     pub(super) fn ending(&self) -> Option<Ending> {
         match self.workers {
             Workers::Awaited => None,
             Workers::Seen => Some(Outcome::Resumed.into()),
-            Workers::Assumed => Some(Outcome::Resumed.because(Reason::WorkersUnseen)),
+            Workers::Assumed | Workers::Unreadable => {
+                Some(Outcome::Resumed.because(Reason::WorkersUnseen))
+            }
             Workers::Overdue => Some(Outcome::NoWorkers.into()),
             Workers::Refused(shortage) => {
                 Some(Outcome::NoWorkers.because(Reason::Shortage(shortage)))

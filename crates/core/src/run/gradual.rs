@@ -6,10 +6,7 @@ use std::collections::{HashMap, HashSet};
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Entry, Outcome, UPDATES_PER_MINUTE,
-    entry::{Step, Workers},
-};
+use super::{Entry, Outcome, UPDATES_PER_MINUTE, entry::Step};
 use crate::{
     cause::CauseGroup,
     job::{Accelerator, Job, ProjectId},
@@ -137,6 +134,7 @@ impl<'a> Ramp<'a> {
             return;
         };
         match (&entry.step, entry.outcome()) {
+            (Step::Running(start), _) if start.is_in_doubt() && vouches => self.start(needs, sent),
             (step, Some(Outcome::Resumed)) if vouches => {
                 self.counts(needs)
                     .into_iter()
@@ -150,9 +148,7 @@ impl<'a> Ramp<'a> {
                     .into_iter()
                     .for_each(|count| count.is_closed = true);
             }
-            (Step::Running(start), _) if start.workers == Workers::Overdue && vouches => {
-                self.start(needs, sent)
-            }
+
             (Step::Watched { .. }, Some(outcome)) if outcome.is_open() && vouches => {
                 self.start(needs, sent)
             }

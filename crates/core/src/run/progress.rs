@@ -7,8 +7,7 @@ use itertools::Itertools;
 
 use super::{
     Candidate, Chosen, Entry, LONGEST_PAUSE, Outcome, PauseClaim, Reason, Run, RunId, Runs, Status,
-    claim::Ownership,
-    entry::{Step, Workers},
+    claim::Ownership, entry::Step,
 };
 use crate::{
     job::{Action, Job, JobKey, Phase, ProjectId, State},
@@ -296,7 +295,7 @@ impl<'a> RunReport<'a> {
         let now = self.clock.now();
         let is_slow = |entry: &&Entry| match &entry.step {
             Step::Accepted { sent } => now - *sent > TimeDelta::minutes(1),
-            Step::Running(start) => start.workers == Workers::Overdue,
+            Step::Running(start) => start.is_in_doubt(),
             Step::Watched { so_far, .. } => so_far.outcome.is_open(),
             _ => false,
         };

@@ -49,7 +49,7 @@ pub(crate) struct Runs {
     pub(super) refusals: u32,
     /// Each update's run, the index of its entry, and when it was sent.
     pub(super) in_flight: HashMap<RequestId, (RunId, usize, Time)>,
-    pub(super) next_poll: Time,
+
     pub(super) rng: Rng,
 }
 
@@ -65,7 +65,7 @@ impl Runs {
             refused_until: Time::default(),
             refusals: 0,
             in_flight: HashMap::new(),
-            next_poll: Time::default(),
+
             rng,
         }
     }
@@ -88,12 +88,13 @@ impl Runs {
         self.in_flight.get(&id).map(|(.., sent)| *sent)
     }
 
-    pub(crate) fn set_role(&mut self, role: Role) {
-        if self.role != role {
-            self.role = role;
+    /// Tells whether that is a change.
+    pub(crate) fn set_role(&mut self, role: Role) -> bool {
+        let is_new = std::mem::replace(&mut self.role, role) != role;
+        if is_new {
             self.held.clear();
-            self.next_poll = Time::default();
         }
+        is_new
     }
 
     pub(crate) fn needs_sender(&self) -> bool {
@@ -159,12 +160,10 @@ impl Runs {
             .runs
             .partition_point(|newer| newer.confirmed > run.confirmed);
         self.runs.insert(place, run);
-        self.next_poll = Time::default();
     }
 
     pub(crate) fn instruct(&mut self, id: RunId, instruction: Instruction) {
         self.instructions.set(id, instruction);
-        self.next_poll = Time::default();
     }
 
     pub(crate) fn drop_oldest(&mut self, store: &Store, clock: &Clock) {
@@ -264,7 +263,7 @@ impl Runs {
     /// Takes in a record that an earlier page or another tab stored, or its deletion.
     pub(crate) fn restore(&mut self, key: &str, record: Option<&str>) {
         self.instructions.restore(key, record);
-        self.next_poll = Time::default();
+
         let Some(Ok(id)) = key.strip_prefix("run:").map(str::parse) else {
             return;
         };

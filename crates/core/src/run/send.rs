@@ -40,6 +40,10 @@ pub(crate) struct Effects {
     pub updates: Vec<Request>,
     pub reads: Vec<WantedRead>,
     pub failed_pauses: Vec<JobKey>,
+    /// One entry's step may free another's, so another poll is due.
+    pub has_changed: bool,
+    /// The least time until the next.
+    pub rest: TimeDelta,
 }
 
 /// How many updates may be sent now.
@@ -59,17 +63,13 @@ struct Cleared {
 }
 
 impl Runs {
-    /// `None` if it is too soon after the last poll, whose wanted reads then still stand.
     pub(crate) fn poll(
         &mut self,
         store: &Store,
         timer: &mut Timer,
         slots: usize,
         mut next_id: impl FnMut() -> RequestId,
-    ) -> Option<Effects> {
-        if !timer.wait_until(self.next_poll) {
-            return None;
-        }
+    ) -> Effects {
         self.take_up(timer.now());
         let mut effects = Effects::default();
         let oldest_first = (0..self.runs.len()).rev();
@@ -101,17 +101,14 @@ impl Runs {
         let held: Vec<&Run> = held.into_iter().map(|place| &self.runs[place]).collect();
         effects.reads = super::reads::wanted(&held, store, timer.now());
         let entries: usize = held.iter().map(|run| run.entries.len()).sum();
-        self.next_poll = timer.now() + REST_FOR_EACH_ENTRY * entries as i32;
+        effects.rest = REST_FOR_EACH_ENTRY * (entries as i32 + 1);
         self.held.retain(|id, _| {
             self.runs
                 .iter()
                 .any(|run| run.id == *id && !run.has_ended())
         });
-        // One entry's step may free another's.
-        if !self.changed.is_empty() {
-            timer.wait_until(self.next_poll);
-        }
-        Some(effects)
+        effects.has_changed = !self.changed.is_empty();
+        effects
     }
 
     /// Gives each of these entries of one run its event.
@@ -418,9 +415,8 @@ impl Runs {
     fn slow_start(&self, scope: Scope, store: &Store, now: Time) -> Option<Trouble> {
         let mut entries = self.runs.iter().flat_map(|run| &run.entries);
         let entry = entries.find(|entry| {
-            let is_starting = entry
-                .outcome()
-                .is_none_or(|outcome| outcome.is_open() || outcome == Outcome::NoWorkers);
+            let is_starting = entry.outcome().is_none_or(Outcome::is_open)
+                || matches!(entry.step, Step::Running(start) if start.is_in_doubt());
             is_starting
                 && entry.sent().is_some()
                 && entry

@@ -36,6 +36,9 @@ pub(crate) struct Page<'a> {
     next_page_token: Option<String>,
 }
 
+/// Stands for a failed region whose name can't be read, which may be any.
+pub(crate) const UNNAMED_REGION: &str = "an unnamed region";
+
 #[derive(Deserialize)]
 struct FailedLocation {
     name: String,
@@ -62,6 +65,6 @@ impl<'a> Page<'a> {
         self.failed_location
             .iter()
             .flatten()
-            .map(move |region| name(region).unwrap_or("?".into()))
+            .map(move |region| name(region).unwrap_or(UNNAMED_REGION.into()))
     }
 }
