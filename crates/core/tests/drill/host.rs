@@ -19,7 +19,7 @@ const TIME_TO_FAIL_OFFLINE: TimeDelta = TimeDelta::milliseconds(250);
 enum Delivery {
     Answer(Ticket, Answer, Option<Receipt>),
     /// Another tab's write: its key and its record.
-    Record(String, String),
+    Record(String, Option<String>),
 }
 
 struct Process {
@@ -70,19 +70,11 @@ impl Host {
         );
     }
 
-    /// The program has no time to store anything.
+    /// A page stores nothing on its way out, so closing it is the same.
     pub fn crash(&mut self) {
         if !self.processes.is_empty() {
             self.processes.remove(0);
         }
-    }
-
-    pub fn close(&mut self, now: Time) {
-        if let Some(process) = self.processes.first_mut() {
-            process.program.leave();
-            self.store(0, now);
-        }
-        self.crash();
     }
 
     pub fn switch_tab(&mut self) {
@@ -135,13 +127,17 @@ impl Host {
         }
         for index in 0..self.processes.len() {
             self.deliver(index, now, judge);
+            self.pass_lock(index);
             let process = &mut self.processes[index];
             if !process.needs_poll && process.program.wakes_at() > now {
                 continue;
             }
             process.needs_poll = false;
-            let requests = process.program.poll(now);
-            alerts.extend(process.program.take_alerts());
+            let mut requests = process.program.poll(now);
+            while let Some(told) = process.program.take_alert() {
+                alerts.extend(told);
+                requests.extend(process.program.poll(now));
+            }
             assert!(
                 process.program.wakes_at() > now,
                 "the product asks to be woken in the past"
@@ -157,12 +153,35 @@ impl Host {
         alerts
     }
 
+    /// As a Web Lock goes to one of the tabs that ask for it, which then reads the storage again.
+    fn pass_lock(&mut self, index: usize) {
+        let is_taken = self
+            .processes
+            .iter()
+            .any(|process| process.program.is_sender());
+        let process = &mut self.processes[index];
+        if !process.program.needs_sender() {
+            process.program.set_sender(false);
+        } else if !is_taken {
+            process
+                .on_the_way
+                .retain(|(_, delivery)| !matches!(delivery, Delivery::Record(..)));
+            for (key, record) in &self.storage {
+                process.program.take_record(key, Some(record));
+            }
+            process.program.set_sender(true);
+            process.needs_poll = true;
+        }
+    }
+
     fn deliver(&mut self, index: usize, now: Time, judge: &mut Judge) {
         let process = &mut self.processes[index];
         for (_, delivery) in process.on_the_way.extract_if(.., |(due, _)| *due <= now) {
             process.needs_poll = true;
             match delivery {
-                Delivery::Record(key, record) => process.program.take_record(&key, &record),
+                Delivery::Record(key, record) => {
+                    process.program.take_record(&key, record.as_deref())
+                }
                 Delivery::Answer(ticket, answer, receipt) => {
                     process.program.receive(now, ticket, answer);
                     if let Some(receipt) = receipt {
@@ -201,17 +220,16 @@ impl Host {
 
     fn store(&mut self, writer: usize, now: Time) {
         for (key, record) in self.processes[writer].program.take_writes() {
-            let Some(record) = record else {
-                self.storage.remove(&key);
-                continue;
-            };
             for (index, other) in self.processes.iter_mut().enumerate() {
                 if index != writer {
                     let delivery = Delivery::Record(key.clone(), record.clone());
                     other.on_the_way.push((now + STORAGE_DELAY, delivery));
                 }
             }
-            self.storage.insert(key, record);
+            match record {
+                Some(record) => self.storage.insert(key, record),
+                None => self.storage.remove(&key),
+            };
         }
     }
 }

@@ -28,7 +28,7 @@ pub enum Cue {
     Trouble(Trouble, TimeDelta),
     TroubleEnds,
     PageReloads,
-    PageCrashes,
+
     PersonSwitchesTab,
     LaptopSleeps(TimeDelta),
     LaptopWakes,
@@ -185,7 +185,7 @@ pub fn page_mishap(rng: &mut Rng) -> Cue {
     let length = between(rng, seconds(5), minutes(5));
     match rng.u8(..12) {
         0 | 1 => Cue::PageReloads,
-        2 => Cue::PageCrashes,
+        2 => Cue::PageReloads,
         3 => Cue::PersonSwitchesTab,
         4 => Cue::LaptopSleeps(between(rng, minutes(1), minutes(90))),
         5 => Cue::Trouble(Trouble::PageIsOffline, length),

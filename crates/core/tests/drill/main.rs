@@ -24,29 +24,9 @@ use std::{
 };
 
 use chrono::TimeDelta;
-use judge::Promise;
+
 use person::Habit;
 use report::Report;
-
-/// The promises that the core is known to break. Breaking any other fails the drill.
-const EXPECTED_TO_FAIL: &[Promise] = &[
-    Promise::PauseIsOffered,
-    Promise::ResumeIsOffered,
-    Promise::NothingElsePending,
-    Promise::SentOnce,
-    Promise::ShortageCostsFew,
-    Promise::NoWorkTwice,
-    Promise::ResumeIsSentOrShown,
-    Promise::OwnPauseIsTold,
-    Promise::OtherPauseIsTold,
-    Promise::DeadlineIsTold,
-    Promise::LossIsTold,
-    Promise::ToldOnce,
-    Promise::DeadlineIsNotLate,
-    Promise::ResumedIsTrue,
-    Promise::RelaunchIsTrue,
-    Promise::AlertsAreTrue,
-];
 
 const SAMPLE: u64 = 5;
 
@@ -94,7 +74,7 @@ fn number_from_environment(name: &str) -> Option<u64> {
 #[test]
 fn a_sample_of_seeds_keeps_the_promises() {
     let report = play_seeds(|seed| seed < SAMPLE);
-    assert!(report.is_as_expected(), "{report}");
+    assert!(report.has_kept_every_promise(), "{report}");
     assert!(
         report.updates > 50,
         "only {} updates were judged",
@@ -121,5 +101,5 @@ fn drill() {
         }
     };
     println!("{report}");
-    assert!(report.is_as_expected(), "a promise was broken");
+    assert!(report.has_kept_every_promise(), "a promise was broken");
 }

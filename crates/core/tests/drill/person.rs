@@ -64,7 +64,7 @@ impl Person {
     }
 
     pub fn hear(&mut self, alert: &Alert, now: Time) {
-        let is_good_news = matches!(alert, Alert::Over { .. } | Alert::SeeingAgain);
+        let is_good_news = matches!(alert, Alert::Over { .. } | Alert::SeeingAgain { .. });
         if !is_good_news && self.answers_at.is_none() {
             self.answers_at = Some(now + between(&mut self.rng, minutes(2), minutes(15)));
         }

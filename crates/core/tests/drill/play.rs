@@ -206,7 +206,7 @@ impl Stage {
         let now = self.service.now();
         self.cues.clear();
         self.mend();
-        self.watcher.close(now);
+        self.watcher.crash();
         self.page.fall_asleep();
         self.judge
             .write(now, None, "The product is switched off".into());
@@ -216,7 +216,7 @@ impl Stage {
         let now = self.service.now();
         let needs_page = matches!(
             cue,
-            Cue::PageReloads | Cue::PageCrashes | Cue::PersonSwitchesTab | Cue::LaptopSleeps(_)
+            Cue::PageReloads | Cue::PersonSwitchesTab | Cue::LaptopSleeps(_)
         );
         let is_moot = match cue {
             Cue::Trouble(..) => self.trouble.is_some(),
@@ -240,13 +240,10 @@ impl Stage {
             }
             Cue::TroubleEnds => self.mend(),
             Cue::PageReloads => {
-                self.page.close(now);
-                self.page.start(now);
-            }
-            Cue::PageCrashes => {
                 self.page.crash();
                 self.page.start(now);
             }
+
             Cue::PersonSwitchesTab => self.page.switch_tab(),
             Cue::LaptopSleeps(length) => {
                 self.page.fall_asleep();

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use chrono::TimeDelta;
 use dataflow_console_core::{
-    Action, Console, JobKey, ProjectId, State,
+    Action, Console, JobKey, ProjectId, State, alerts,
     api::{Method, REPLY_TIMEOUT, Reply, RequestId},
-    bulletin::{Bulletin, Herald, Mention},
     cause::CauseGroup,
-    console::{Event, Options},
+    console::{Conditions, Focus, Options, Proposal, Refresh, Screen},
+    job::Why,
     read::{self, Connections, Coverage, Pace},
-    run::Outcome,
+    run::{self, Outcome},
+    wording::Describe,
 };
 use dataflow_simulator::{Call, Time};
 
@@ -25,7 +26,8 @@ pub fn reply_timeout() -> TimeDelta {
 /// One tab of the page, or the watcher. Jobs go in as `PROJECT/REGION/ID`, and come out as ids.
 pub struct Program {
     console: Console,
-    herald: Option<Herald>,
+    role: Role,
+    conditions: Conditions,
     /// The outage that each job was last told of in.
     outages: BTreeMap<String, Option<CauseGroup>>,
 }
@@ -44,26 +46,34 @@ impl Program {
             Role::Page if seed.is_multiple_of(2) => Connections::HTTP1,
             Role::Page => Connections::READ_SOCKET,
         };
+        let conditions = Conditions {
+            pace: Pace::Foreground,
+            connections,
+            role: run::Role::Onlooker,
+        };
         let options = Options {
             is_read_only: is_watcher,
             coverage: if is_watcher {
-                Coverage::PausedJobs
+                Coverage::PausedJobsAndRelaunches
             } else {
                 Coverage::AllJobs
             },
-            pace: Pace::Foreground,
-            connections,
+            has_alerts: true,
+            conditions,
             seed,
         };
         let mut console = Console::new(options, now);
-        // The watcher keeps nothing across a restart.
-        for (key, record) in records.iter().filter(|_| !is_watcher) {
-            console.restore(key, record);
+        for (key, record) in records {
+            console.restore(key, Some(record));
         }
-        console.set_projects(ProjectId::parse_list(&projects.join(",")).unwrap());
+        console.look_at(Focus {
+            projects: ProjectId::parse_list(&projects.join(",")).unwrap(),
+            screen: Screen::None,
+        });
         Self {
             console,
-            herald: is_watcher.then(Herald::default),
+            role,
+            conditions,
             outages: BTreeMap::new(),
         }
     }
@@ -107,52 +117,67 @@ impl Program {
         writes.map(|write| (write.key, write.value)).collect()
     }
 
-    pub fn take_record(&mut self, key: &str, record: &str) {
+    pub fn take_record(&mut self, key: &str, record: Option<&str>) {
         self.console.restore(key, record);
     }
 
-    pub fn leave(&mut self) {
-        self.console.leave();
+    pub fn needs_sender(&self) -> bool {
+        self.console.needs_sender()
+    }
+
+    pub fn is_sender(&self) -> bool {
+        self.conditions.role == run::Role::Sender
+    }
+
+    pub fn set_sender(&mut self, is_sender: bool) {
+        self.conditions.role = if is_sender {
+            run::Role::Sender
+        } else {
+            run::Role::Onlooker
+        };
+        self.console.set_conditions(self.conditions);
     }
 
     pub fn set_in_view(&mut self, is_in_view: bool, now: Time) {
-        self.console.set_pace(if is_in_view {
+        self.conditions.pace = if is_in_view {
             Pace::Foreground
         } else {
             Pace::Background
-        });
+        };
+        self.console.set_conditions(self.conditions);
         if is_in_view {
-            self.console.catch_up(now);
+            self.console.refresh(now, Refresh::Reconnected);
         }
     }
 
     pub fn row(&self, key: &str) -> Option<Row> {
         let console = &self.console;
-        let job = console.store().find(&key.parse().unwrap())?;
-        let runs = console.runs();
-        let unsent = runs.unsent_resumes(console.store(), console.service_now());
-        let mut entries = runs.all().iter().flat_map(|run| &run.entries);
-        let latest = entries.find(|entry| entry.job == job.key);
-        let deadline = match job.state() {
-            State::Pausing => job.details().and(job.finish_by()),
-            _ => job.deadline(),
-        };
-        let relaunch = match (job.state() == &State::Paused).then(|| console.store().relaunch(job))
-        {
+        let job = console.job(&key.parse().unwrap()).into_value()?;
+        let mut entries = console.runs().flat_map(|run| run.entries());
+        let latest = entries.find(|entry| *entry.key == job.key);
+        let relaunch = match job.relaunch().into_value() {
+            _ if *job.state() != State::Paused => Relaunch::Open,
             Some(read::Relaunch::Probable(later)) => Relaunch::SameWorkAs(later.key.id().into()),
             Some(read::Relaunch::NotFound | read::Relaunch::OtherWork(_)) => Relaunch::NoneFound,
             _ => Relaunch::Open,
         };
+        let mut statuses = console
+            .runs()
+            .flat_map(|run| run.entries())
+            .filter(|entry| *entry.key == job.key);
         Some(Row {
-            state: job.state().api_name().into(),
+            state: job.state().api_name(),
             since: job.phase().since,
-            offers_pause: console.check(Action::Pause, job).is_ok(),
-            offers_resume: console.check(Action::Resume, job).is_ok(),
-            is_in_run: runs.under_way(&job.key).is_some(),
-            is_shown_as_unsent: unsent.iter().any(|(_, entry)| entry.job == job.key),
+            offers_pause: job.check(Action::Pause).is_ok(),
+            offers_resume: job.check(Action::Resume).is_ok(),
+            is_in_run: statuses.any(|entry| entry.status.outcome().is_none()),
+            is_shown_as_unsent: console
+                .runs()
+                .flat_map(|run| run.unsent())
+                .any(|entry| *entry.key == job.key),
             is_said_to_be_resumed: latest
-                .is_some_and(|entry| entry.outcome() == Some(Outcome::Resumed)),
-            deadline: deadline.map(|deadline| deadline.at),
+                .is_some_and(|entry| entry.status.outcome() == Some(Outcome::Resumed)),
+            deadline: job.deadline(console.now()).map(|deadline| deadline.at),
             relaunch,
         })
     }
@@ -162,12 +187,13 @@ impl Program {
         let resumable = self
             .console
             .paused()
-            .filter(|job| self.console.would_resume(job));
+            .into_iter()
+            .filter(|job| job.would_resume());
         let mut keys: Vec<JobKey> = resumable.map(|job| job.key.clone()).collect();
         keys.sort();
         let ids = keys.iter().map(|key| key.id().into()).collect();
         if !keys.is_empty() {
-            self.console.propose(Action::Resume, keys);
+            self.console.propose(Proposal::Found(Action::Resume, keys));
         }
         ids
     }
@@ -179,16 +205,19 @@ impl Program {
             Verb::Resume => Action::Resume,
             Verb::Cancel => Action::Cancel,
         };
-        self.console
-            .propose(action, keys.iter().map(|key| key.parse().unwrap()));
+        self.console.propose(Proposal::Jobs(
+            action,
+            keys.iter().map(|key| key.parse().unwrap()).collect(),
+        ));
     }
 
     /// Confirms with every default, and gives the jobs that the confirmation said it would act on.
     /// `None` while its button is disabled.
     pub fn confirm(&mut self) -> Option<Vec<String>> {
-        let forecast = self.console.forecast()?;
-        let ids: Vec<String> = forecast.jobs().map(|job| job.key.id().into()).collect();
-        self.console.confirm(&ids.len().to_string())?;
+        let plan = self.console.plan()?;
+        let ids: Vec<String> = plan.jobs().map(|job| job.key.id().into()).collect();
+        let count = plan.count();
+        self.console.confirm(&count.to_string())?;
         Some(ids)
     }
 
@@ -201,63 +230,82 @@ impl Program {
         false
     }
 
-    /// Call this after each poll. The page's notifications of pauses are left to the watcher.
-    pub fn take_alerts(&mut self) -> Vec<Alert> {
-        let mut alerts = Vec::new();
-        while let Some(event) = self.console.poll_event() {
-            if matches!(event, Event::ResumesUnsent(_)) {
-                alerts.push(Alert::ResumesUnsent);
-            }
-        }
-        if let Some(herald) = &mut self.herald {
-            herald.observe(&self.console);
-            while let Some(bulletin) = herald.next(&self.console) {
-                herald.accepted(&bulletin, &self.console);
-                alerts.push(alert_of(bulletin, &mut self.outages));
-            }
-        }
-        alerts
+    /// Call this after each poll, and if it gives one, poll again. Of the page's notifications only those of its
+    /// own runs are heard: the rest is left to the watcher.
+    pub fn take_alert(&mut self) -> Option<Vec<Alert>> {
+        let alert = self.console.alert()?.clone();
+        self.console.mark_told(&alert);
+        let is_heard = self.role == Role::Watcher || matches!(alert, alerts::Alert::Unsent { .. });
+        Some(if is_heard {
+            alerts_of(&alert, &mut self.outages)
+        } else {
+            Vec::new()
+        })
     }
 }
 
-fn alert_of(bulletin: Bulletin, outages: &mut BTreeMap<String, Option<CauseGroup>>) -> Alert {
-    let id = |mention: &Mention| mention.job.id().to_owned();
-    match bulletin {
-        Bulletin::PausedNow(jobs) => Alert::Paused {
-            jobs: jobs
-                .into_iter()
-                .map(|(job, cause)| (id(&job), cause))
-                .collect(),
-            may_be_own: true,
-        },
-        Bulletin::Outage {
-            group, cause, jobs, ..
-        } => {
-            outages.extend(jobs.iter().map(|job| (id(job), group)));
-            Alert::Paused {
-                jobs: jobs.iter().map(|job| (id(job), cause.clone())).collect(),
-                may_be_own: true,
+fn alerts_of(
+    alert: &alerts::Alert,
+    outages: &mut BTreeMap<String, Option<CauseGroup>>,
+) -> Vec<Alert> {
+    let id = |mention: &alerts::Mention| mention.job.id().to_owned();
+    let jobs = alert.jobs().iter().map(id).collect();
+    let with_cause = |job: &alerts::Mention| {
+        (
+            id(job),
+            job.why.as_ref().map(Describe::describe).unwrap_or_default(),
+        )
+    };
+    let paused = |may_be_own| Alert::Paused {
+        jobs: alert.jobs().iter().map(with_cause).collect(),
+        may_be_own,
+    };
+    let projects = |places: &[read::Place]| {
+        places
+            .iter()
+            .map(|place| place.project.to_string())
+            .collect()
+    };
+    vec![match alert {
+        alerts::Alert::PausedNow(_)
+        | alerts::Alert::Outage { .. }
+        | alerts::Alert::ManyOutages { .. } => {
+            for job in alert.jobs() {
+                match &job.why {
+                    Some(Why::Messages(messages))
+                        if messages
+                            .value()
+                            .is_none_or(|found| found.failure().is_some()) =>
+                    {
+                        let failure = messages.value().and_then(|found| found.failure());
+                        outages.insert(id(job), failure.map(|failure| failure.cause.group))
+                    }
+                    _ => outages.remove(&id(job)),
+                };
             }
+            paused(true)
         }
-        Bulletin::DeadlineNear(urgency, jobs) => Alert::DeadlineNear {
-            jobs: jobs.iter().map(id).collect(),
+        alerts::Alert::PausedByHand(_) => paused(false),
+        alerts::Alert::DeadlineNear(urgency, _) => Alert::DeadlineNear {
+            jobs,
             within: Some(urgency.threshold()),
         },
-        Bulletin::Lost(jobs) => Alert::Lost {
-            jobs: jobs.iter().map(id).collect(),
-        },
-        Bulletin::Over { group, .. } => {
-            let members = outages.extract_if(.., |_, own| *own == group);
+        alerts::Alert::DeadlineUnknown(_) => Alert::DeadlineNear { jobs, within: None },
+        alerts::Alert::Lost(_) => Alert::Lost { jobs },
+        // These claim no loss, and are not about a pause.
+        alerts::Alert::Cancelled(_) | alerts::Alert::Relaunched(_) => return Vec::new(),
+        alerts::Alert::Unsent { .. } => Alert::ResumesUnsent,
+        alerts::Alert::Over { group, .. } => {
+            let members = outages.extract_if(.., |_, own| own == group);
             Alert::Over {
                 jobs: members.map(|(job, _)| job).collect(),
             }
         }
-        Bulletin::Blind(places) => Alert::Blind {
-            projects: places
-                .iter()
-                .map(|place| place.project.as_str().into())
-                .collect(),
+        alerts::Alert::Blind(places) => Alert::Blind {
+            projects: projects(places),
         },
-        Bulletin::SeeingAgain => Alert::SeeingAgain,
-    }
+        alerts::Alert::Seeing { places, .. } => Alert::SeeingAgain {
+            projects: projects(places),
+        },
+    }]
 }

@@ -3,7 +3,6 @@
 use std::{collections::BTreeMap, fmt};
 
 use crate::{
-    EXPECTED_TO_FAIL,
     judge::{Breach, Promise},
     person::Habit,
     play::{Outcome, play},
@@ -20,17 +19,13 @@ pub struct Report {
     with_loop: Score,
     /// For each promise, its first breach on each seed.
     breaches: BTreeMap<Promise, BTreeMap<u64, Breach>>,
-    is_replay: bool,
 }
 
 /// Prints all that happens on one seed.
 pub fn replay(seed: u64) -> Report {
     let outcome = play(seed, Habit::BlueButton);
     println!("{}\n", outcome.timeline.join("\n"));
-    let mut report = Report {
-        is_replay: true,
-        ..Report::default()
-    };
+    let mut report = Report::default();
     report.add(seed, outcome, play(seed, Habit::Loop).score);
     report
 }
@@ -49,18 +44,15 @@ impl Report {
         }
     }
 
-    pub fn is_as_expected(&self) -> bool {
-        self.breaches
-            .keys()
-            .all(|promise| EXPECTED_TO_FAIL.contains(promise))
+    pub fn has_kept_every_promise(&self) -> bool {
+        self.breaches.is_empty()
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         for (promise, seeds) in &self.breaches {
-            let is_shown = self.is_replay || !EXPECTED_TO_FAIL.contains(promise);
-            if let Some((seed, breach)) = seeds.first_key_value().filter(|_| is_shown) {
+            if let Some((seed, breach)) = seeds.first_key_value() {
                 writeln!(f, "Broken: {}", promise.words())?;
                 writeln!(
                     f,
@@ -86,9 +78,7 @@ impl fmt::Display for Report {
                 .flat_map(BTreeMap::keys)
                 .collect();
             write!(f, "{:5}  {}", seeds.len(), promise.words())?;
-            if EXPECTED_TO_FAIL.contains(&promise) {
-                write!(f, " (expected to fail)")?;
-            }
+
             if !seeds.is_empty() {
                 write!(f, " {:?}", &seeds[..seeds.len().min(SEEDS_NAMED)])?;
             }

@@ -84,6 +84,8 @@ pub enum Alert {
     Blind {
         projects: Vec<String>,
     },
-    SeeingAgain,
+    SeeingAgain {
+        projects: Vec<String>,
+    },
     ResumesUnsent,
 }

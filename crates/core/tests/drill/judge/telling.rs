@@ -68,7 +68,7 @@ impl Judge {
             Alert::DeadlineNear { jobs, within } => with(jobs, format!("{within:?}")),
             Alert::Lost { jobs } => with(jobs, "lost".into()),
             Alert::Over { jobs } => with(jobs, "over".into()),
-            Alert::Blind { .. } | Alert::SeeingAgain | Alert::ResumesUnsent => Vec::new(),
+            Alert::Blind { .. } | Alert::SeeingAgain { .. } | Alert::ResumesUnsent => Vec::new(),
         };
         let ids: Vec<String> = statements.iter().map(|(id, _)| id.clone()).collect();
         self.write(
@@ -80,6 +80,10 @@ impl Judge {
         for (id, words) in &statements {
             let job = service.job(id);
             has_news |= self.told.said.insert((pause_of(job), words.clone()));
+            // An "over" may have crossed the pause that is told here, so the next one is news.
+            if matches!(alert, Alert::Paused { .. }) {
+                self.told.said.remove(&(pause_of(job), "over".into()));
+            }
             self.note_told(alert, job, service);
             if let Some(finding) = self.falsehood(alert, job, service) {
                 self.find(Promise::AlertsAreTrue, Some(job), finding, service);
@@ -94,7 +98,10 @@ impl Judge {
                     .blind
                     .extend(projects.iter().map(|project| (project.clone(), now)));
             }
-            Alert::SeeingAgain => self.told.blind.clear(),
+            Alert::SeeingAgain { projects } => self
+                .told
+                .blind
+                .retain(|project, _| !projects.contains(project)),
             _ => {}
         }
         if !has_news {
