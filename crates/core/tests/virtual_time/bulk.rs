@@ -2,8 +2,10 @@
 
 use dataflow_console_core::{
     Action::*,
+    console::Proposal,
     job::{Blocked, limits::Obstacle},
-    run::{MAX_TARGETS, Order},
+    run::Choice,
+    run::{Instruction, MAX_TARGETS},
 };
 use dataflow_simulator::{Event, Fault, Job, Response, State, traces};
 
@@ -11,9 +13,7 @@ use crate::world::*;
 
 fn skipped(world: &World) -> Vec<(Blocked, usize)> {
     world
-        .console
-        .forecast()
-        .unwrap()
+        .plan()
         .skipped
         .iter()
         .map(|group| (group.reason.clone(), group.jobs.len()))
@@ -43,15 +43,18 @@ fn a_plan_lists_what_it_skips_and_why_and_what_a_pause_frees() {
     );
 
     world.pass(seconds(1));
-    let forecast = world.console.forecast().unwrap();
+    let plan = world.plan();
     assert_eq!(
-        forecast.effects(),
+        wording::effects(&plan),
         [
             "Frees 32 vCPUs and nvidia-l4.",
             "job-gpu will be cancelled in 2h unless it is resumed."
         ]
     );
-    assert_eq!(forecast.figure(world.job("gpu")), "16 vCPUs · nvidia-l4");
+    assert_eq!(
+        wording::figure(&plan, &world.job("gpu")),
+        "16 vCPUs · nvidia-l4"
+    );
 }
 
 #[test]
@@ -97,13 +100,7 @@ fn cancelling_several_needs_the_count_and_a_plan_has_a_limit() {
     let mut world = World::with(numbered(MAX_TARGETS + 1, Job::running));
     world.propose_all(Cancel);
     assert!(
-        world
-            .console
-            .forecast()
-            .unwrap()
-            .refusal()
-            .unwrap()
-            .contains("at most 1,000 jobs")
+        wording::refusal(world.plan().refusal().unwrap(), Cancel).contains("at most 1,000 jobs")
     );
     assert_eq!(world.console.confirm("1001"), None);
 }
@@ -113,10 +110,7 @@ fn updates_keep_to_the_quota_and_take_the_time_that_was_forecast() {
     let mut world = World::with(numbered(130, Job::running));
     world.pass(seconds(5));
     world.propose_all(Pause);
-    assert_eq!(
-        world.console.forecast().unwrap().quota_wait.num_seconds(),
-        120
-    );
+    assert_eq!(world.plan().quota_wait.num_seconds(), 120);
     let run = world.confirm();
     assert!(world.until(seconds(5), |world| world.updated().len() == 60) < seconds(2));
     let rest = world.until(minutes(5), |world| world.updated().len() == 130);
@@ -148,7 +142,7 @@ fn a_429_waits_and_goes_on_and_one_refusal_stops_no_other() {
     let run = world.act_on_all(Pause);
     world.finish(run);
     assert_eq!(world.tally(run), "29 paused, 1 refused");
-    world.console.propose_retry(run);
+    world.console.propose(Proposal::Retry(run));
     assert_eq!(world.planned(), ["j7"]);
 }
 
@@ -160,23 +154,25 @@ fn resume_takes_the_soonest_deadline_first() {
         Job::paused("day").lasting("1d"),
     ]);
     world.propose(Resume, &["week", "hour", "day"]);
-    world.console.plan_mut().unwrap().resumes_one_first = false;
+    world.console.choose(Choice::Gradually(false));
     let run = world.confirm();
     world.finish(run);
     assert_eq!(world.updated(), ["hour", "day", "week"]);
 }
 
 #[test]
-fn stop_sends_no_more_and_after_a_reload_nothing_goes_on() {
+fn stop_sends_no_more_even_after_a_reload() {
     let mut world = World::with(numbered(70, Job::running));
     let run = world.act_on_all(Pause);
     world.pass(seconds(2));
-    world.console.order(run, Order::Stop);
+    world.console.instruct(run, Instruction::Stop);
     assert_eq!(world.finish(run), "60 paused, 10 not sent");
 
     let mut world = World::with(numbered(70, Job::running));
     let run = world.act_on_all(Pause);
     world.pass(seconds(2));
+    world.console.instruct(run, Instruction::Stop);
+    world.pump();
     world.reload();
     world.pass(minutes(5));
     assert_eq!(
@@ -223,12 +219,8 @@ fn come_back_and_resume_these(world: &mut World, run: u32) {
     world.open_tab();
     world.go_to("?view=activity");
     world.pump();
-    assert!(
-        world
-            .run(run)
-            .may_hold_pauses(world.console.store(), world.console.clock())
-    );
-    world.console.propose_resume_of(run);
+    assert!(world.run(run).may_hold_pauses());
+    world.console.propose(Proposal::PausesOf(run));
     world.pass(seconds(5));
 }
 
@@ -289,17 +281,15 @@ fn resume_these_goes_by_evidence_if_the_page_was_closed_while_the_jobs_were_paus
 fn a_pause_that_cannot_be_told_from_a_later_one_is_listed_apart_and_unticked() {
     let (mut world, run) = pause_and_leave([Job::running("j1")], minutes(35));
     come_back_and_resume_these(&mut world, run);
-    let forecast = world.console.forecast().unwrap();
+    let plan = world.plan();
     assert!(
-        forecast.count() == 0
-            && forecast.lines[0]
-                .doubt
-                .as_ref()
-                .unwrap()
+        plan.count() == 0
+            && plan.lines[0].doubts[0]
+                .describe()
                 .starts_with("Nothing shows whether")
     );
     let key = world.key("j1");
-    world.console.plan_mut().unwrap().set_included(&key, true);
+    world.console.choose(Choice::Include(key));
     assert_eq!(world.planned(), ["j1"]);
 }
 
@@ -310,10 +300,7 @@ fn resume_these_names_a_project_that_cannot_be_read() {
         .service
         .fail_always("projects/demo", Fault::Reply(Response::error(403, "No")));
     come_back_and_resume_these(&mut world, run);
-    assert!(
-        world.console.forecast().unwrap().warnings()[0]
-            .starts_with("Left out: 1 job in demo that could not be read")
-    );
+    assert!(world.warnings()[0].starts_with("1 job in demo could not be read"));
 }
 
 #[test]
@@ -323,7 +310,7 @@ fn pausing_a_job_that_airflow_launched_is_warned_of() {
         Job::running("j2"),
     ]);
     world.propose_all(Pause);
-    let warnings = world.console.forecast().unwrap().warnings();
+    let warnings = world.warnings();
     assert!(
         warnings[0].starts_with("Launched by Airflow") && warnings[0].ends_with(": job-j1."),
         "{warnings:?}"
@@ -355,7 +342,7 @@ fn a_later_action_does_not_rewrite_the_outcome_of_a_resume() {
     world.reload();
     world.pass(seconds(30));
     assert_eq!(
-        (world.tally(run).as_str(), world.state("j1")),
+        (world.tally(run).as_str(), world.state("j1").as_str()),
         ("1 resumed", "Paused")
     );
 }
@@ -386,7 +373,7 @@ fn a_plan_does_not_show_the_metrics_of_an_earlier_one() {
     let mut vcpu_hours = || {
         world.propose_all(Cancel);
         world.pass(hours(1));
-        world.console.forecast().unwrap().figure(world.job("j1"))
+        wording::figure(&world.plan(), &world.job("j1"))
     };
     assert_eq!(
         [vcpu_hours(), vcpu_hours()],

@@ -1,7 +1,7 @@
 //! How long a paused job has left.
 
-use dataflow_console_core::job::{Bound, Retention};
-use dataflow_simulator::{Bucket, Fault, Job, OptionPlace, Response, State};
+use dataflow_console_core::job::{Bound, Deletion};
+use dataflow_simulator::{Bucket, Fault, Job, OptionPlace, Response, Sdk, State};
 use serde_json::json;
 
 use crate::world::*;
@@ -9,9 +9,9 @@ use crate::world::*;
 fn left(world: &World, id: &str) -> String {
     world
         .job(id)
-        .time_left(world.console.service_now())
+        .time_left(world.console.now())
         .unwrap()
-        .to_string()
+        .describe()
 }
 
 #[test]
@@ -33,7 +33,7 @@ fn every_valid_duration_counts_from_the_pause_wherever_the_option_is() {
     world.pass(seconds(30));
     for (id, (_, duration), _) in cases {
         assert_eq!(
-            world.job(&id).deadline().unwrap().at,
+            world.job(&id).deadline(world.console.now()).unwrap().at,
             start() - minutes(10) + duration,
             "{id}"
         );
@@ -45,7 +45,12 @@ fn the_default_is_seven_days_of_24_hours_across_a_daylight_saving_change() {
     // Europe's clocks go forward on 28 March 2027, within these seven days.
     let world = World::with([Job::paused("j1")]);
     assert_eq!(
-        world.job("j1").deadline().unwrap().at.to_rfc3339(),
+        world
+            .job("j1")
+            .deadline(world.console.now())
+            .unwrap()
+            .at
+            .to_rfc3339(),
         "2027-04-02T11:50:00+00:00"
     );
     assert_eq!(left(&world, "j1"), "6d 23h");
@@ -76,7 +81,7 @@ fn an_unreadable_duration_gives_an_unknown_deadline_never_a_guess() {
     for job in world.console.paused() {
         assert_eq!(left(&world, job.key.id()), "unknown", "{}", job.key);
     }
-    assert_eq!(world.console.paused().count(), unreadable.len() + 2);
+    assert_eq!(world.console.paused().len(), unreadable.len() + 2);
 }
 
 #[test]
@@ -86,7 +91,7 @@ fn the_ten_day_limit_is_the_deadline_where_it_comes_sooner_and_is_never_late() {
         service.settings.paused_time_counts_towards_ten_days = counts;
         service.add(Job::paused("j1").aged(hours(9 * 24)));
         let mut world = World::open(service, "?project=demo");
-        let deadline = world.job("j1").deadline().unwrap();
+        let deadline = world.job("j1").deadline(world.console.now()).unwrap();
         assert_eq!(
             (deadline.bound, deadline.at),
             (Bound::TenDays, start() + hours(24))
@@ -116,7 +121,7 @@ fn a_wrong_clock_on_the_users_computer_is_corrected_by_the_date_header() {
         world.reload();
         world.pass(seconds(30));
         assert_eq!(left(&world, "j1"), "23h 49m");
-        assert_eq!(world.console.staleness(world.job("j1")), None);
+        assert_eq!(world.job("j1").staleness(), None);
     }
 }
 
@@ -133,11 +138,11 @@ fn paused_jobs_come_first_by_deadline_and_expires_before_keeps_the_unknown() {
     ]);
     assert_eq!(
         world.rows(""),
-        ["day", "week", "unknown", "running", "done"]
+        ["unknown", "day", "week", "running", "done"]
     );
     assert_eq!(
         world.rows("expires=2027-03-29T09:00:00Z"),
-        ["day", "unknown"]
+        ["unknown", "day"]
     );
 }
 
@@ -153,13 +158,12 @@ fn a_limit_on_run_time_is_the_deadline_where_it_comes_sooner_and_a_resume_does_n
         limited("odd", "pause_on_failure=pause_duration:1d12h"),
     ]);
     assert_eq!([left(&world, "j1"), left(&world, "odd")], ["29m", "29m"]);
-    let bound = world.job("j1").deadline().unwrap().bound;
+    let bound = world.job("j1").deadline(world.console.now()).unwrap().bound;
     assert!(
-        bound
-            .explain("noon", false)
+        wording::bound_explanation(&bound, "noon", false)
             .starts_with("It must finish by around noon")
     );
-    assert!(!bound.explain("noon", true).contains("within the hour"));
+    assert!(!wording::bound_explanation(&bound, "noon", true).contains("within the hour"));
     world.sleep(minutes(31));
     assert_eq!(world.service.job("j1").state, State::Cancelled);
 }
@@ -177,7 +181,7 @@ fn a_bucket_rule_is_judged_by_all_its_conditions() {
         ),
         (
             json!({"age": 2, "matchesPrefix": ["staging/j1/jars/"]}),
-            after(2, true),
+            after(2, false),
         ),
         (
             json!({"age": 2, "matchesPrefix": ["temp/j10/", "temporary/"]}),
@@ -198,7 +202,9 @@ fn a_bucket_rule_is_judged_by_all_its_conditions() {
         (json!({"daysSinceCustomTime": 1}), Some((None, false))),
     ];
     for (condition, expected) in cases {
-        let mut service = service([Job::paused("j1").with_bucket("b")]);
+        let mut service = service([Job::paused("j1")
+            .with_bucket("b")
+            .with(|job| job.sdk = Sdk::Python)]);
         let mut bucket = Bucket::deleting(condition.clone());
         bucket
             .rules
@@ -206,14 +212,13 @@ fn a_bucket_rule_is_judged_by_all_its_conditions() {
         service.buckets.insert("b".into(), bucket);
         let world = World::open(service, "?project=demo");
         let (job, pause_ends) = (world.job("j1"), start() - minutes(10) + hours(7 * 24));
-        let deletion = if let Retention::Deleted(deletion) = job.retention() {
-            Some((deletion.at, deletion.is_certain))
-        } else {
-            None
-        };
+        let deletion = job.deletions().next().map(|(_, deletion)| match deletion {
+            Deletion::At { time, is_certain } => (Some(time), is_certain),
+            Deletion::Undated | Deletion::OfOlderFiles => (None, false),
+        });
         assert_eq!(deletion, expected, "{condition}");
         assert_eq!(
-            job.deadline().unwrap().at,
+            job.deadline(world.console.now()).unwrap().at,
             expected.and_then(|(at, _)| at).unwrap_or(pause_ends),
             "{condition}"
         );
@@ -237,8 +242,8 @@ fn a_buckets_rules_are_read_only_when_needed_and_kept_for_an_hour_and_a_refusal_
         [1, 1, 0]
     );
     assert!(
-        matches!(world.job("c").retention(), Retention::Unchecked(_))
-            && world.job("c").deadline().is_some()
+        wording::file_caveats(&world.job("c"))[0].contains("shut were not checked")
+            && world.job("c").deadline(world.console.now()).is_some()
     );
     assert_eq!(world.notices(), "");
     world
@@ -261,7 +266,7 @@ fn storage_being_over_quota_holds_up_no_read_of_dataflow() {
     world.until(seconds(15), |world| {
         world
             .find("j2")
-            .is_some_and(|job| job.diagnosis().is_some())
+            .is_some_and(|job| job.diagnosis().is_known())
     });
     assert_eq!(
         (world.notices(), world.calls("/storage/")),
@@ -291,6 +296,70 @@ fn expires_before_includes_pausing_jobs_and_running_ones_that_a_limit_will_end()
     world.until(seconds(5), |world| world.listing().gaps.being_read == 0);
     assert_eq!(
         world.rows("expires=2027-03-29T09:00:00Z"),
-        ["pausing", "limited", "swept", "old"]
+        ["limited", "swept", "pausing", "old"]
+    );
+}
+
+#[test]
+fn a_pausing_job_has_about_its_pause_duration_left_and_the_headline_counts_it() {
+    let mut service = service([Job::running("j1").lasting("1h"), Job::paused("later")]);
+    service.settings.pausing_takes = Some(hours(3));
+    service.request("j1", State::Pausing).unwrap();
+    let mut world = World::open(service, "?project=demo");
+    world.pass(hours(2));
+    assert_eq!(
+        (left(&world, "j1").as_str(), world.rows("")[0].as_str()),
+        ("1h", "j1")
+    );
+    assert_eq!(
+        wording::next_loss(&world.console.situation().next.unwrap()).1,
+        "60 minutes"
+    );
+}
+
+#[test]
+fn staged_jars_may_go_at_any_time_and_one_buckets_rules_say_nothing_of_another() {
+    let staged_apart = Job::paused("apart")
+        .with_bucket("month")
+        .with_parameter("gcpTempLocation", "gs://shut/tmp");
+    let mut service = service([Job::paused("java").with_bucket("week"), staged_apart]);
+    service.buckets.insert(
+        "week".into(),
+        Bucket::deleting(json!({"age": 7, "matchesPrefix": ["staging/"]})),
+    );
+    service
+        .buckets
+        .insert("month".into(), Bucket::deleting_after(30));
+    service.buckets.insert("shut".into(), Bucket::forbidden());
+    let world = World::open(service, "?project=demo");
+    let caveats = |id| wording::file_caveats(&world.job(id)).join("\n");
+    assert_eq!(
+        caveats("java"),
+        "A rule of the bucket week may delete its staged jars at any time"
+    );
+    assert!(caveats("apart").contains("The rules of the bucket shut were not checked"));
+}
+
+#[test]
+fn an_unreadable_duration_is_unknown_but_no_later_than_a_limit_and_expires_is_in_order_of_time() {
+    let limited = |job: Job, pause: &str, seconds: u32| {
+        job.with_options(&[
+            pause,
+            &format!("max_workflow_runtime_walltime_seconds={seconds}"),
+        ])
+    };
+    let mut world = World::with([
+        limited(
+            Job::paused("odd"),
+            "pause_on_failure=pause_duration:1d12h",
+            28_830,
+        ),
+        limited(Job::running("running"), "pause_on_failure", 14_400),
+        Job::paused("day").lasting("1d"),
+    ]);
+    assert_eq!(left(&world, "odd"), "unknown, at most 7h");
+    assert_eq!(
+        world.rows("expires=2027-03-29T00:00:00Z"),
+        ["odd", "running", "day"]
     );
 }

@@ -18,12 +18,11 @@ fn slow_estate(projects: usize, jobs: usize, seed: u64) -> Simulator {
     service
 }
 
-const CHECK: Options = Options {
-    coverage: Coverage::PausedJobsAndRelaunches,
-    pace: Pace::Once,
-    connections: Connections::MANY,
-    ..PAGE
-};
+const CHECK: Options = options(
+    Coverage::PausedJobsAndRelaunches,
+    Pace::Once,
+    Connections::MANY,
+);
 
 fn list_calls(world: &World) -> impl Iterator<Item = &dataflow_simulator::Call> {
     world
@@ -60,10 +59,7 @@ fn whatever_the_latencies_hangs_and_connections_every_project_and_job_is_read_an
         let mut world = World::driven(
             service,
             &generated_projects(projects),
-            Options {
-                connections,
-                ..PAGE
-            },
+            options(Coverage::AllJobs, Pace::Foreground, connections),
         );
 
         // Twice what one round of every list and every job's reads takes on half of the connections.
@@ -77,9 +73,9 @@ fn whatever_the_latencies_hangs_and_connections_every_project_and_job_is_read_an
                 .jobs()
                 .filter(|job| !job.state.has_ended() && is_answering(&job.project))
                 .all(|truth| {
-                    let job = world.console.store().find(&truth.key().parse().unwrap());
+                    let job = world.find(&truth.id);
                     job.is_some_and(|job| {
-                        job.details().is_some()
+                        job.details().is_known()
                             && (truth.state != State::Paused || job.cause().is_some())
                     })
                 })
@@ -143,10 +139,11 @@ fn on_six_connections_one_stays_free_of_lists_and_projects_that_hang_share_two()
 #[test]
 fn with_many_connections_thirty_slow_projects_take_little_longer_than_the_slowest_list() {
     for (options, sort) in [
-        Options {
-            connections: Connections::READ_SOCKET,
-            ..PAGE
-        },
+        options(
+            Coverage::AllJobs,
+            Pace::Foreground,
+            Connections::READ_SOCKET,
+        ),
         CHECK,
     ]
     .into_iter()
@@ -168,13 +165,13 @@ fn with_many_connections_thirty_slow_projects_take_little_longer_than_the_slowes
 fn a_large_estate_stretches_the_refresh_and_says_how_old_and_what_is_unread() {
     let mut world = World::unopened(slow_estate(100, 4, 3), &generated_projects(100));
     world.pass(seconds(30));
-    let freshness = world.console.freshness(world.console.projects());
+    let freshness = world.console.freshness();
     assert!(
         (50..90).contains(&freshness.unread.len()) && !freshness.has_all_paused,
         "{freshness:?}"
     );
     world.pass(minutes(10));
-    let freshness = world.console.freshness(world.console.projects());
+    let freshness = world.console.freshness();
     assert!(
         freshness.unread.is_empty()
             && (seconds(80)..seconds(130)).contains(&freshness.age.unwrap()),
@@ -189,13 +186,7 @@ fn a_single_reading_asks_for_each_thing_once_and_keeps_only_what_it_needs() {
         service.settings.paused_sort = sort;
         let mut world = World::driven(service, &generated_projects(3), CHECK);
         world.until(minutes(2), |world| world.console.is_idle());
-        assert!(
-            world.knows_every_pause()
-                && world
-                    .console
-                    .freshness(world.console.projects())
-                    .has_all_paused
-        );
+        assert!(world.knows_every_pause() && world.console.freshness().has_all_paused);
         let targets: Vec<&str> = world
             .service
             .calls
@@ -216,11 +207,10 @@ fn a_single_reading_asks_for_each_thing_once_and_keeps_only_what_it_needs() {
         );
         assert!(
             world
-                .console
-                .store()
+                .service
                 .jobs()
-                .iter()
-                .all(|(_, job)| job.state().is_live() || job.state().label() == "Done")
+                .filter_map(|truth| world.find(&truth.id))
+                .all(|job| job.state().is_live() || job.state().label() == "Done")
         );
     }
 }

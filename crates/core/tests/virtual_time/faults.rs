@@ -1,10 +1,14 @@
 //! A failing service: what was known stays, the cause is named, and the console recovers unaided.
 
-use dataflow_console_core::{Action, api::MAX_REPLY_BYTES, read::Part};
+use std::sync::Arc;
+
+use dataflow_console_core::{Action, api::MAX_REPLY_BYTES, console::Refresh, known::Problem};
 use dataflow_simulator::{Event, Fault, Job, Response, State, scenario};
 use serde_json::json;
 
 use crate::world::*;
+
+type ProblemOfPart = fn(&World) -> Option<Arc<Problem>>;
 
 /// Each fault, and words that its message must have.
 pub fn faults() -> Vec<(Fault, &'static str)> {
@@ -62,14 +66,8 @@ fn when_the_list_fails_rows_stay_marked_stale_and_reads_back_off_and_recover() {
             "{fault:?}: {}",
             world.notices()
         );
-        assert!(
-            world.console.freshness(world.console.projects()).is_stale,
-            "{fault:?}"
-        );
-        assert!(
-            world.console.staleness(world.job("j1")).is_some(),
-            "{fault:?}"
-        );
+        assert!(world.console.freshness().is_stale, "{fault:?}");
+        assert!(world.job("j1").staleness().is_some(), "{fault:?}");
         assert_eq!(world.state("j1"), "Running");
         assert!(
             world.service.calls.len() <= 32,
@@ -79,52 +77,55 @@ fn when_the_list_fails_rows_stay_marked_stale_and_reads_back_off_and_recover() {
 
         world.service.rules.clear();
         world.until(seconds(60), |world| world.notices().is_empty());
-        assert_eq!(world.console.staleness(world.job("j1")), None, "{fault:?}");
+        assert_eq!(world.job("j1").staleness(), None, "{fault:?}");
     }
 }
 
 #[test]
 fn each_read_of_a_jobs_page_names_its_own_failure_and_recovers() {
-    let parts = [
-        (Part::Details, ",labels,"),
-        (Part::Stages, "stageStates"),
-        (Part::Usage, "/metrics"),
-        (Part::Messages, "MESSAGE_DEBUG"),
-        (Part::Cause, "MESSAGE_BASIC"),
+    let parts: [(&str, ProblemOfPart); 5] = [
+        (",labels,", |world| {
+            world.job("j1").details().problem().cloned()
+        }),
+        ("stageStates", |world| {
+            world.job("j1").stages().problem().cloned()
+        }),
+        ("/metrics", |world| {
+            world.job("j1").usage().problem().cloned()
+        }),
+        ("MESSAGE_DEBUG", |world| {
+            world.console.open_job()?.feed.read.problem().cloned()
+        }),
+        ("MESSAGE_BASIC", |world| {
+            world.job("j1").diagnosis().problem().cloned()
+        }),
     ];
-    for (part, pattern) in parts {
-        let paged = matches!(part, Part::Messages | Part::Cause)
+    for (pattern, problem) in parts {
+        let paged = pattern
+            .starts_with("MESSAGE")
             .then_some((Fault::LoopingToken, "pages never end"));
         for (fault, words) in faults().into_iter().chain(paged) {
             let mut service = service([Job::paused("j1").after_failing("a.BadException")]);
             service.fail_always(pattern, fault.clone());
             let mut world = World::open(service, "?job=demo/europe-west1/j1");
             world.pass(seconds(25));
-            let key = world.key("j1");
-            let message = world
-                .console
-                .store()
-                .problem(part, &key)
-                .map(|problem| problem.explain(key.project()));
+            let project = world.key("j1").project().clone();
+            let message = problem(&world).map(|problem| wording::explain(&problem, &project));
             assert!(
                 message
                     .as_ref()
                     .is_some_and(|message| message.contains(words)),
-                "{part:?}, {fault:?}: {message:?}"
+                "{pattern}, {fault:?}: {message:?}"
             );
             assert_eq!(world.state("j1"), "Paused");
 
             world.service.rules.clear();
             world.pass(minutes(1));
-            assert_eq!(
-                world.console.store().problem(part, &key),
-                None,
-                "{part:?}, {fault:?}"
-            );
+            assert_eq!(problem(&world), None, "{pattern}, {fault:?}");
             assert_eq!(
                 (
                     world.remark("j1").as_str(),
-                    world.console.store().open_job().unwrap().feed.count()
+                    world.console.open_job().unwrap().feed.count()
                 ),
                 ("BadException", 5)
             );
@@ -189,7 +190,7 @@ fn each_refusal_gets_its_own_fix_while_other_projects_show() {
         let mut world = World::open(service, "?project=demo&project=other");
         assert!(world.notices().contains(advice), "{}", world.notices());
         assert_eq!(
-            (world.rows(""), world.console.staleness(world.job("j1"))),
+            (world.rows(""), world.job("j1").staleness()),
             (vec!["j1".into()], None)
         );
     }
@@ -244,9 +245,9 @@ fn a_region_that_does_not_answer_is_named_and_all_of_it_is_read_when_it_is_back(
     assert!(world.notices().contains("us-central1 did not answer"));
     world.service.settings.failed_regions = vec!["europe-west1".into()];
     world.pass(seconds(15));
-    for job in world.console.store().jobs().live() {
+    for job in world.live().into_iter() {
         assert_eq!(
-            world.console.staleness(job).is_some(),
+            job.staleness().is_some(),
             job.key.region() == "europe-west1",
             "{}",
             job.key
@@ -300,12 +301,12 @@ fn offline_or_after_a_days_sleep_old_states_are_marked_until_they_are_read_again
     world.sleep(hours(24));
     world.is_offline = true;
     world.pump();
-    assert!(world.console.staleness(world.job("j1")) >= Some(hours(24)));
+    assert!(world.job("j1").staleness() >= Some(hours(24)));
     world.pass(minutes(5));
     assert!(world.notices().contains("Check the connection"));
     world.is_offline = false;
     let now = world.local_now();
-    world.console.catch_up(now);
+    world.console.refresh(now, Refresh::Reconnected);
     world.until(seconds(1), |world| world.state("j1") == "Done");
 }
 
@@ -332,7 +333,7 @@ fn malformed_messages_are_counted() {
         world.remark("j1"),
         "No error seen, but 1 message could not be read"
     );
-    assert_eq!(world.console.store().open_job().unwrap().feed.unreadable, 1);
+    assert_eq!(world.console.open_job().unwrap().feed.unreadable, 1);
 }
 
 #[test]
@@ -345,9 +346,9 @@ fn refresh_now_always_tries_even_when_the_service_asked_for_a_wait() {
     );
     world.pass(seconds(30));
     let now = world.local_now();
-    world.console.catch_up(now);
+    world.console.refresh(now, Refresh::Reconnected);
     world.pass(seconds(1));
     assert!(world.notices().contains("quota"));
-    world.console.refresh(now);
+    world.console.refresh(now, Refresh::Asked);
     world.until(seconds(1), |world| world.notices().is_empty());
 }

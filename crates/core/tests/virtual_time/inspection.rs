@@ -1,11 +1,6 @@
 //! The job's page: messages, stages and usage.
 
-use dataflow_console_core::{
-    Action,
-    api::commands,
-    cause::Importance,
-    read::{MAX_MESSAGES, Part},
-};
+use dataflow_console_core::{Action, api::commands, cause::Importance, read::MAX_MESSAGES};
 use dataflow_simulator::{Fault, Job, Message, Response};
 
 use crate::world::*;
@@ -42,7 +37,7 @@ fn messages_arrive_once_each_though_ids_repeat_and_a_refresh_reads_only_new_ones
     });
     world.pass(seconds(20));
 
-    let feed = &world.console.store().open_job().unwrap().feed;
+    let feed = &world.console.open_job().unwrap().feed;
     assert_eq!(
         (feed.count(), world.calls("/messages") - calls),
         (10_002, 3)
@@ -61,7 +56,7 @@ fn messages_arrive_once_each_though_ids_repeat_and_a_refresh_reads_only_new_ones
 #[test]
 fn past_the_limit_the_oldest_messages_are_dropped_and_counted() {
     let world = with_messages(MAX_MESSAGES + 30);
-    let feed = &world.console.store().open_job().unwrap().feed;
+    let feed = &world.console.open_job().unwrap().feed;
     assert_eq!((feed.count(), feed.dropped), (MAX_MESSAGES, 30));
 }
 
@@ -74,11 +69,11 @@ fn stages_and_usage_tell_what_a_paused_job_keeps_and_repeated_messages_fold() {
             .after_failing("a.BadException: Größe")]),
         PAGE,
     );
-    let (job, open) = (world.job("j1"), world.console.store().open_job().unwrap());
-    let stages = job.stages().unwrap();
+    let (job, open) = (world.job("j1"), world.console.open_job().unwrap());
+    let stages = job.stages().value().unwrap();
     let notes: Vec<_> = stages[1..4]
         .iter()
-        .map(|stage| stage.progress.describe(job.state()))
+        .map(|stage| wording::stage_progress(stage.progress, job.state()))
         .collect();
     assert_eq!(
         (notes, open.stage_name(stages[2])),
@@ -87,7 +82,7 @@ fn stages_and_usage_tell_what_a_paused_job_keeps_and_repeated_messages_fold() {
             "EnrichWithPrices".into()
         )
     );
-    let usage = job.usage().unwrap();
+    let usage = job.usage().value().unwrap();
     assert_eq!(
         [usage.vcpu_hours, usage.memory_gb_hours, usage.shuffle_gb],
         [Some(16.0), Some(60.0), Some(40.0)]
@@ -106,7 +101,7 @@ fn a_stage_that_stopped_or_failed_does_not_read_running() {
         (Running, State::Failed),
     ];
     assert_eq!(
-        notes.map(|(stage, job)| stage.describe(&job)),
+        notes.map(|(stage, job)| wording::stage_progress(stage, &job)),
         ["Stopped", "Failed", "Stopped", "Stopped"]
     );
 }
@@ -116,15 +111,20 @@ fn unreadable_messages_and_metrics_say_so_and_the_actions_still_work() {
     let mut service = service([Job::paused("j1")]);
     service.fail_always("/j1/me", Fault::Reply(Response::error(403, "No")));
     let mut world = World::open(service, PAGE);
-    for part in [Part::Cause, Part::Messages, Part::Usage] {
-        assert!(
-            world
-                .console
-                .store()
-                .problem(part, &world.key("j1"))
-                .is_some()
-        );
-    }
+    assert!(
+        world.job("j1").diagnosis().problem().is_some()
+            && world.job("j1").usage().problem().is_some()
+    );
+    assert!(
+        world
+            .console
+            .open_job()
+            .unwrap()
+            .feed
+            .read
+            .problem()
+            .is_some()
+    );
     assert_eq!(
         world.remark("j1"),
         "Its messages could not be read. Permission denied: No."

@@ -9,11 +9,7 @@ use dataflow_simulator::{Fault, Job, OptionPlace, Response, SendsPausable, State
 use crate::world::*;
 
 fn verdicts(world: &World, id: &str) -> [Verdict; 4] {
-    world
-        .console
-        .store()
-        .limits(world.job(id))
-        .map(|(_, verdict)| verdict)
+    world.job(id).limits().map(|(_, verdict)| verdict)
 }
 
 #[test]
@@ -149,7 +145,7 @@ fn a_job_whose_full_view_is_refused_is_read_plainly() {
         .with(|job| job.launch_failed = true);
     let world = World::open(service([job]), "?job=demo/europe-west1/j1");
     assert_eq!(
-        world.job("j1").details().unwrap().labels,
+        world.job("j1").details().value().unwrap().labels,
         [("team".into(), "a".into())].into()
     );
     assert_eq!(verdicts(&world, "j1")[2], Verdict::Unknown(Gap::Untold));
@@ -177,7 +173,7 @@ fn a_read_only_console_offers_and_sends_nothing() {
 fn other_pipeline_options_are_not_kept() {
     let world = World::open(service([Job::running("j1")]), "?job=demo/europe-west1/j1");
     assert_eq!(
-        world.job("j1").details().unwrap().directories[0].to_string(),
+        world.job("j1").details().value().unwrap().directories[0].to_string(),
         "gs://demo-dataflow/temp/j1"
     );
     assert!(!format!("{:?}", world.console).contains("simulated-secret"));
@@ -194,7 +190,10 @@ fn a_queued_job_with_no_environment_is_unknown_until_it_has_one() {
         .service
         .happen("j1", dataflow_simulator::Event::Becomes(State::Running));
     world.until(seconds(15), |world| world.actions("j1") == [Pause, Cancel]);
-    assert_eq!(world.job("j1").details().unwrap().uses_shuffle, Some(true));
+    assert_eq!(
+        world.job("j1").details().value().unwrap().uses_shuffle,
+        Some(true)
+    );
 }
 
 #[test]
@@ -213,7 +212,7 @@ fn a_change_in_pausable_takes_effect_without_a_reload() {
 fn a_template_job_gets_the_flag_that_templates_take() {
     let world =
         World::with([Job::running("j1").labelled("goog-dataflow-provided-template-type", "flex")]);
-    let launcher = dataflow_console_core::job::Launcher::of(world.job("j1")).unwrap();
+    let launcher = dataflow_console_core::job::Launcher::of(&world.job("j1")).unwrap();
     assert_eq!(
         launcher.flag("").unwrap(),
         "--additional-experiments=pause_on_failure"

@@ -3,7 +3,9 @@
 use dataflow_console_core::{
     Action::*,
     job::links,
-    list::{LABELS_OF_LATEST, MESSAGES_OF_LATEST, Query, Search, Selection, shared_causes},
+    list::{LABELS_OF_LATEST, MESSAGES_OF_LATEST, Query, Selection},
+    search::Search,
+    wording::Label,
 };
 use dataflow_simulator::{Event, Fault, Job, Response, State, scenario, traces};
 use serde_json::{Value, json};
@@ -46,14 +48,17 @@ fn unknown_states_keep_their_name_and_count_as_live_and_a_missing_region_is_neve
     let mut world = answering(json!({"jobs": [
         {"id": "j1", "currentState": "JOB_STATE_RESOURCE_CLEANING_UP"},
         {"id": "j2", "currentState": "JOB_STATE_FUTURE_THING"},
-        {"id": "j3", "location": "europe-west1", "name": null},
-    ]}));
+        {"id": "j3", "location": "europe-west1", "name": null}, ]}));
+    let keys = world.keys("state=other-live&q=project:demo");
+    let row = |id| {
+        let key = keys.iter().find(|key| key.id() == id).unwrap();
+        world.console.job(key).into_value().unwrap()
+    };
     assert_eq!(
-        ["j1", "j2", "j3"].map(|id| world.state(id)),
+        ["j1", "j2", "j3"].map(|id| row(id).state().label().to_string()),
         ["Cleaning up", "JOB_STATE_FUTURE_THING", "Unknown"]
     );
-    assert_eq!(world.rows("state=other-live").len(), 3);
-    assert_eq!((world.actions("j2"), world.calls("/j2")), (vec![], 0));
+    assert_eq!((row("j2").actions(), world.calls("/j2")), (vec![], 0));
     assert_eq!(world.calls("demo/jobs?"), 0);
 }
 
@@ -105,7 +110,7 @@ fn can_be_paused_counts_the_jobs_whose_limits_are_unread() {
     let mut world = answering(
         json!({"jobs": [{"id": "j1", "location": "a", "currentState": "JOB_STATE_RUNNING"}]}),
     );
-    let listing = world.console.listing(&query("pausable=yes"));
+    let listing = world.list(query("pausable=yes"));
     assert_eq!((listing.job_count, listing.gaps.being_read), (1, 1));
 }
 
@@ -198,15 +203,15 @@ fn search_takes_words_and_qualifiers_in_any_case() {
     }
     assert!(
         Search::parse("state:sleepy")
-            .complaint
+            .mistake
+            .map(|mistake| mistake.to_string())
             .unwrap()
             .contains("is not a state")
     );
     assert_eq!(
         world
-            .console
-            .listing(&Query {
-                is_for_command: true,
+            .list(Query {
+                command: Some(dataflow_console_core::Action::Resume),
                 ..query("q=pricing-db")
             })
             .job_count,
@@ -222,10 +227,8 @@ fn sort_orders_kept_up_while_jobs_change_equal_those_of_a_fresh_page() {
     );
     world.listing();
     let live: Vec<String> = world
-        .console
-        .store()
-        .jobs()
         .live()
+        .into_iter()
         .map(|job| job.key.id().into())
         .collect();
     for (id, state) in live.iter().zip(
@@ -307,7 +310,7 @@ fn a_shared_link_shows_exactly_its_jobs_and_a_damaged_one_never_widens() {
     for name in ["jobs", "cause"] {
         let mut damaged = Query::default();
         assert!(damaged.set(name, "nonsense").is_err());
-        assert_eq!(world.console.listing(&damaged).job_count, 0);
+        assert_eq!(world.list(damaged).job_count, 0);
     }
 }
 
@@ -335,19 +338,13 @@ fn past_the_cap_the_oldest_ended_jobs_of_all_projects_go_and_no_relaunch_is_rule
     list("late", 1..60_000);
     let mut world = World::open(service, "?project=demo,early,late");
     assert!((145_000..=dataflow_console_core::read::MAX_JOBS).contains(&world.listing().job_count));
+    let is_kept = |key: &str| world.console.job(&key.parse().unwrap()).is_known();
     assert_eq!(
-        ["e59999", "e100000", "e199999"].map(|id| world.find(id).is_some()),
+        ["late/a/e59999", "early/a/e100000", "early/a/e199999"].map(is_kept),
         [true, true, false]
     );
-    assert!(world.console.store().is_cut());
-    assert!(
-        world
-            .console
-            .store()
-            .relaunch(world.job("j1"))
-            .describe()
-            .contains("can't be ruled out")
-    );
+    assert!(world.console.freshness().is_cut);
+    assert!(wording::relaunch_check(&world.job("j1").relaunch()).contains("can't be ruled out"));
 }
 
 #[test]
@@ -358,10 +355,10 @@ fn a_project_given_by_both_number_and_id_is_listed_once() {
     assert_eq!(
         (
             world.rows("").len(),
-            world.console.paused().count(),
-            world.events.len()
+            world.console.paused().len(),
+            world.alerts[0].jobs().len()
         ),
-        (1, 1, 0)
+        (1, 1, 1)
     );
     world.go_to("?project=4711");
     world.pass(seconds(1));
@@ -383,8 +380,7 @@ fn a_search_of_ended_jobs_reads_the_latest_and_gives_the_same_rows_whatever_else
     assert_eq!(world.search("label:team=x").len(), LABELS_OF_LATEST);
     assert_eq!(
         world
-            .console
-            .listing(&query("q=label:team=x&state=failed"))
+            .list(query("q=label:team=x&state=failed"))
             .gaps
             .too_old_for_labels,
         5
@@ -409,11 +405,7 @@ fn failures_of_the_last_day_and_in_view_say_why_and_count_towards_a_shared_cause
     world.pass(seconds(1));
     assert_eq!(world.remark("old"), world.remark("today"));
 
-    let shared = shared_causes(
-        world.console.store(),
-        world.console.projects(),
-        world.console.service_now(),
-    );
+    let shared = world.console.shared_causes();
     assert_eq!(
         shared
             .iter()

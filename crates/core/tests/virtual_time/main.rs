@@ -2,14 +2,15 @@
 #![cfg(not(target_family = "wasm"))]
 
 mod actions;
+mod alerts;
 mod bulk;
-mod bulletins;
+
 mod causes;
 mod deadlines;
-mod events;
 mod fairness;
 mod faults;
 mod floors;
+mod gradual;
 mod inspection;
 mod limits;
 mod listing;

@@ -5,7 +5,7 @@ use dataflow_console_core::{
     api::paths,
     cause::{self, Reading},
     job::{Launcher, PauseOption, Sdk, links::JobReference},
-    list::Search,
+    search::Search,
 };
 use dataflow_simulator::traces;
 use fastrand::Rng;
@@ -56,6 +56,7 @@ fn a_launch_flag_reads_back_as_its_duration_and_nonsense_never_gives_one_out_of_
             Launcher::Template
                 .flag(outside)
                 .unwrap_err()
+                .to_string()
                 .contains("1h to 7d")
         );
     }
@@ -95,6 +96,7 @@ fn project_ids_work_as_people_paste_them() {
     assert!(
         ProjectId::parse_list("My Shop Project")
             .unwrap_err()
+            .to_string()
             .contains("looks like a project's name")
     );
     assert_eq!(
@@ -106,6 +108,7 @@ fn project_ids_work_as_people_paste_them() {
     assert!(
         ProjectId::parse_list("a/../b")
             .unwrap_err()
+            .to_string()
             .contains("“a/../b” is not a project id")
     );
     assert!(
@@ -115,6 +118,7 @@ fn project_ids_work_as_people_paste_them() {
                 .collect::<String>()
         )
         .unwrap_err()
+        .to_string()
         .contains("at most 100")
     );
 }

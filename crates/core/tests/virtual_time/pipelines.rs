@@ -1,16 +1,21 @@
 //! Which pipelines are unprotected, and what their failures cost.
 
 use dataflow_console_core::{
-    console::Options,
+    console::Screen,
     pipelines::{Cover, Pipelines, Query},
-    read::Connections,
+    read::{Connections, Coverage, Pace},
 };
 use dataflow_simulator::{Fault, Job, Latency, Response, State, scenario};
 
 use crate::world::*;
 
+fn found(world: &mut World, query: Query) -> Pipelines {
+    world.look_at(Screen::Pipelines(query));
+    world.console.pipelines().clone()
+}
+
 fn figures(world: &mut World) -> Pipelines {
-    world.console.pipelines(&Query::default())
+    found(world, Query::default())
 }
 
 /// As the page does, it asks for the figures a few times a second.
@@ -18,10 +23,7 @@ fn read_all(world: &mut World) -> Pipelines {
     loop {
         world.pass(seconds(1) / 4);
         let pipelines = figures(world);
-        if world
-            .console
-            .freshness(world.console.projects())
-            .has_all_jobs
+        if world.console.freshness().has_all_jobs
             && pipelines.total.awaited + pipelines.options_awaited == 0
         {
             world.pass(seconds(1));
@@ -35,10 +37,11 @@ fn read_all(world: &mut World) -> Pipelines {
 fn the_totals_equal_a_sum_of_the_services_own_data_and_each_job_is_read_once_within_the_quota() {
     let mut service = scenario::with_pipelines(start(), 30, 800, 1);
     service.settings.latency = Latency::SLOW;
-    let options = Options {
-        connections: Connections::READ_SOCKET,
-        ..PAGE
-    };
+    let options = options(
+        Coverage::AllJobs,
+        Pace::Foreground,
+        Connections::READ_SOCKET,
+    );
     let mut world = World::driven(
         service,
         &format!("{}&view=pipelines", generated_projects(30)),
@@ -105,12 +108,12 @@ fn the_totals_equal_a_sum_of_the_services_own_data_and_each_job_is_read_once_wit
 fn nothing_is_read_for_pipelines_unless_they_are_open() {
     let mut world = World::open(
         scenario::with_pipelines(start(), 1, 20, 2),
-        "?project=project-1&view=pipelines",
+        "?project=project-1",
     );
-    assert!(!figures(&mut world).total.is_complete());
-    world.go_to("?project=project-1");
     world.pass(minutes(1));
     assert_eq!(world.calls("/metrics"), 0);
+    world.go_to("?project=project-1&view=pipelines");
+    world.until(seconds(5), |world| world.calls("/metrics") > 0);
 }
 
 #[test]
@@ -125,9 +128,9 @@ fn the_demos_pipelines_say_what_happens_on_failure() {
     let pipelines = read_all(&mut world);
     let says = |name: &str| {
         let row = pipelines.rows.iter().find(|row| row.name == name).unwrap();
-        [row.protection.to_string()]
+        [row.protection.describe()]
             .into_iter()
-            .chain(row.warnings.clone())
+            .chain(row.weaknesses.iter().map(Describe::describe))
             .collect::<Vec<_>>()
             .join(". ")
     };
@@ -146,7 +149,7 @@ fn the_demos_pipelines_say_what_happens_on_failure() {
         "Can't pause: no Dataflow Shuffle"
     );
     assert_eq!(
-        pipelines.rows[0].describe_runs(),
+        wording::runs_in_words(&pipelines.rows[0].runs),
         "Last 30 runs: 25 done, 5 failed. The latest: failed."
     );
 
@@ -156,9 +159,7 @@ fn the_demos_pipelines_say_what_happens_on_failure() {
         ..Query::default()
     };
     assert_eq!(
-        world
-            .console
-            .pipelines(&query)
+        found(&mut world, query)
             .rows
             .iter()
             .map(|row| &row.name)
@@ -193,8 +194,7 @@ fn default_names_make_no_pipeline_an_unreadable_figure_makes_a_lower_bound_and_a
         (1, 2, false)
     );
     assert!(
-        pipelines
-            .to_csv()
-            .ends_with("\r\n\"'=SUM(1,2)\",demo,europe-west1,2,,Pauses for 7d,,2,13.3,0.0,no\r\n")
+        wording::pipelines_csv(&pipelines)
+            .ends_with("\r\n\"'=SUM(1,2)\",demo,europe-west1,2,,Pauses for 7d,,2,13.3,,no\r\n")
     );
 }

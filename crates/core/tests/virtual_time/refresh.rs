@@ -29,7 +29,7 @@ fn rows_show_after_the_first_page_and_details_are_read_once_for_live_jobs_only()
         "the live jobs, and the few that may be relaunches, not {details}"
     );
 
-    let id = world.console.paused().next().unwrap().key.id().to_owned();
+    let id = world.console.paused()[0].key.id().to_owned();
     world.service.happen(&id, Event::Becomes(State::Paused));
     world.pass(minutes(1));
     assert_eq!(world.calls("JOB_VIEW_ALL"), details, "options never change");
@@ -46,10 +46,8 @@ fn an_idle_tab_makes_at_most_30_calls_a_minute_whatever_the_history_and_fewer_wh
         let mut world = World::open(service, "?project=project-1");
         world.pass(minutes(1));
         let rows = world
-            .console
-            .store()
-            .jobs()
             .live()
+            .into_iter()
             .map(|job| job.key.clone())
             .collect();
         world.console.set_rows_in_view(rows);
@@ -64,7 +62,7 @@ fn an_idle_tab_makes_at_most_30_calls_a_minute_whatever_the_history_and_fewer_wh
             visible.iter().all(|calls| (5..=30).contains(calls)),
             "{sort:?}: {visible:?}"
         );
-        world.console.set_pace(Pace::Background);
+        world.set_pace(Pace::Background);
         let hidden: usize = (0..10).map(|_| calls_in_a_minute(&mut world)).sum();
         assert!(hidden < 40, "{sort:?}: {hidden} in ten minutes");
     }
@@ -137,12 +135,12 @@ fn a_pause_that_never_touches_the_top_of_the_list_is_found_within_15_minutes_eve
     let mut service = scenario::generated(start(), 1, 1500, 1);
     service.settings.paused_sort = PausedSort::Last;
     let mut world = World::open(service, "?project=project-1");
-    let id = world.console.paused().next().unwrap().key.id().to_owned();
+    let id = world.console.paused()[0].key.id().to_owned();
     world.service.happen(&id, Event::Becomes(State::Paused));
     world.pass(minutes(6));
     world.assert_in_step("paused again unseen");
 
-    world.console.set_pace(Pace::Background);
+    world.set_pace(Pace::Background);
     world
         .service
         .add(Job::paused("unseen").at("project-1", "us-central1"));

@@ -1,7 +1,12 @@
 //! The name finds candidates, and the launch options decide.
 
-use dataflow_console_core::{Action::Resume, read::Relaunch};
-use dataflow_simulator::{Fault, Job, Latency, Response, Sdk, State};
+use dataflow_console_core::{
+    Action::{Cancel, Resume},
+    console::Proposal,
+    read::Relaunch,
+    run::Choice,
+};
+use dataflow_simulator::{Event, Fault, Job, Latency, Launch, Response, Route, Sdk, State};
 
 use crate::world::*;
 
@@ -13,12 +18,12 @@ fn later(id: &str, name: &str, state: State) -> Job {
 }
 
 fn verdict(jobs: impl IntoIterator<Item = Job>) -> String {
-    let world = World::with(jobs);
-    match world.console.store().relaunch(world.job("first")) {
-        Relaunch::Probable(later) => format!("probably {}", later.key.id()),
-        Relaunch::Possible(later) => format!("may be {}", later.key.id()),
-        Relaunch::OtherWork(later) => format!("not {}", later.key.id()),
-        other => other.describe(),
+    let check = World::with(jobs).job("first").relaunch();
+    match check.value() {
+        Some(Relaunch::Probable(later)) => format!("probably {}", later.key.id()),
+        Some(Relaunch::Possible(later)) => format!("may be {}", later.key.id()),
+        Some(Relaunch::OtherWork(later)) => format!("not {}", later.key.id()),
+        _ => wording::relaunch_check(&check),
     }
 }
 
@@ -35,6 +40,12 @@ fn a_later_job_with_the_same_options_is_a_relaunch_under_any_generated_name() {
             "orders-11111111-aaaa-4bbb-8ccc-000000000000",
         ),
         ("orders-2027-01-02-09-30", "orders-2027-01-02-11-05"),
+        ("orders-try1", "orders-try2"),
+        ("orders", "orders-retry"),
+        (
+            "orders-20270102093055-abcdefgh",
+            "orders-20270102110000-ponmlkji",
+        ),
     ];
     for ((first, second), sdk) in names
         .into_iter()
@@ -74,22 +85,112 @@ fn an_earlier_job_a_failed_one_and_one_of_another_name_or_project_are_no_candida
 }
 
 #[test]
-fn with_no_options_to_compare_the_name_decides() {
-    assert_eq!(
-        verdict([
-            Job::paused("first").named("orders-5c1e77ab"),
-            later("queued", "orders-90d2f4e1", State::Queued)
-        ]),
-        "may be queued"
-    );
+fn the_users_own_options_are_the_work_however_it_was_launched() {
+    let routes = [
+        (Sdk::Java, Route::Sdk),
+        (Sdk::Python, Route::Sdk),
+        (Sdk::Go, Route::Sdk),
+        (Sdk::Java, Route::ClassicTemplate),
+    ];
+    for (sdk, route) in routes {
+        let launched = |job: Job, input, machine_type: &str| {
+            let launch = Launch {
+                route,
+                machine_type: machine_type.into(),
+                ..Launch::of("orders")
+            };
+            job.with_parameter("input", input).with(|job| {
+                job.sdk = sdk;
+                job.launch = Some(launch);
+            })
+        };
+        let describe = |input, machine_type| {
+            let first = launched(
+                Job::paused("first").named("orders-5c1e77ab"),
+                "monday",
+                "n1-standard-4",
+            );
+            let second = launched(
+                later("second", "orders-90d2f4e1", State::Running),
+                input,
+                machine_type,
+            );
+            wording::relaunch_check(&World::with([first, second]).job("first").relaunch())
+        };
+        assert!(
+            describe("monday", "n1-standard-4").starts_with("Probably relaunched"),
+            "{sdk:?} {route:?}"
+        );
+        assert!(
+            describe("tuesday", "n1-standard-4").ends_with("does other work: input differs"),
+            "{sdk:?} {route:?}"
+        );
+        let repaired = describe("monday", "n1-highmem-16");
+        assert!(
+            repaired.starts_with("Probably relaunched")
+                && repaired.to_lowercase().contains("machine"),
+            "{repaired}"
+        );
+    }
+}
 
-    let mut service = service([
-        Job::paused("first").named("orders-5c1e77ab"),
-        later("shut", "orders-90d2f4e1", State::Done),
+#[test]
+fn a_later_job_that_is_queued_or_unreadable_for_a_moment_is_waited_for() {
+    for is_queued in [true, false] {
+        let mut world = World::with([
+            Job::paused("small").with(|job| job.vcpus = 1),
+            Job::paused("first").named("orders-5c1e77ab"),
+        ]);
+        let run = world.resume_all_by_default();
+        world.pass(minutes(9));
+        let state = if is_queued {
+            State::Queued
+        } else {
+            State::Running
+        };
+        world
+            .service
+            .add(later("next", "orders-90d2f4e1", state).with_parameter("date", "tomorrow"));
+        world.service.fail(
+            if is_queued { 0 } else { 7 },
+            "/jobs/next",
+            Fault::Reply(Response::error(503, "")),
+        );
+        world
+            .service
+            .schedule("next", minutes(4), Event::Becomes(State::Running));
+        assert_eq!(world.finish(run), "2 resumed");
+    }
+}
+
+#[test]
+fn another_region_that_does_not_answer_holds_nothing_back() {
+    let mut service = service([Job::paused("first")]);
+    service.settings.failed_regions.push("asia-east1".into());
+    let mut world = World::open(service, "?project=demo");
+    let run = world.act(Resume, "first");
+    assert_eq!(world.finish(run), "1 resumed");
+}
+
+#[test]
+fn a_cancel_names_the_later_job_and_a_search_for_a_pipeline_takes_no_other_tenants() {
+    let mut world = World::with([
+        Job::paused("first").named("export-tenant-100234-5c1e77ab"),
+        later("retry", "export-tenant-100234-90d2f4e1", State::Running),
+        Job::running("other")
+            .named("export-tenant-100871-90d2f4e1")
+            .with_parameter("tenant", "100871"),
     ]);
-    service.fail_always("/jobs/shut", Fault::Reply(Response::error(403, "No")));
-    let world = World::open(service, "?project=demo");
-    assert!(!world.console.would_resume(world.job("first")));
+    assert_eq!(
+        world.search("pipeline:export-tenant-100234"),
+        ["first", "retry"]
+    );
+    world.propose(Cancel, &["first"]);
+    assert!(
+        wording::effects(&world.plan())
+            .concat()
+            .contains("relaunched as export-tenant-100234-90d2f4e1")
+    );
 }
 
 #[test]
@@ -106,11 +207,14 @@ fn a_relaunched_job_is_left_out_unless_it_is_put_back_and_that_changes_no_other_
     world.propose_all(Resume);
     assert_eq!(world.planned(), ["a", "b"]);
     let key = world.key("first");
-    world.console.plan_mut().unwrap().set_included(&key, true);
-    let forecast = world.console.forecast().unwrap();
-    assert!(forecast.watch().is_some() && forecast.warnings()[0].starts_with("Relaunched"));
+    world.console.choose(Choice::Include(key));
+    let plan = world.plan();
+    assert!(plan.is_gradual() && world.warnings()[0].starts_with("Relaunched"));
     let run = world.confirm();
-    assert_eq!(world.finish(run), "3 resumed");
+    assert_eq!(
+        (world.finish(run).as_str(), world.updated()[2].as_str()),
+        ("3 resumed, 1 skipped", "first")
+    );
 }
 
 #[test]
@@ -143,7 +247,7 @@ fn a_relaunch_that_is_found_or_launched_after_the_confirmation_is_still_not_resu
 
 #[test]
 fn a_resume_that_was_confirmed_before_the_list_came_waits_out_a_hiccup_and_is_not_sent_blind() {
-    for (failures, tally) in [(1, "1 skipped"), (usize::MAX, "1 not sent")] {
+    for (failures, tally) in [(1, "1 skipped"), (usize::MAX, "1 held back")] {
         let mut service = service([
             Job::paused("first").named("orders-5c1e77ab"),
             later("retry", "orders-90d2f4e1", State::Done),
@@ -158,11 +262,10 @@ fn a_resume_that_was_confirmed_before_the_list_came_waits_out_a_hiccup_and_is_no
         let run = world.act(Resume, "first");
         assert_eq!(world.finish(run), tally);
         if failures > 1 {
-            world.console.propose_retry(run);
-            assert!(
-                world.console.forecast().unwrap().warnings()[0]
-                    .starts_with("A relaunch can't be ruled out")
-            );
+            world.console.propose(Proposal::Retry(run));
+            let key = world.key("first");
+            world.console.choose(Choice::Include(key));
+            assert!(world.warnings()[0].starts_with("A relaunch can't be ruled out"));
             let run = world.confirm();
             assert_eq!(world.finish(run), "1 resumed");
         }

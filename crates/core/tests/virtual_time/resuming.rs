@@ -1,126 +1,28 @@
-//! Resuming many jobs, with the default choices, loses as little as can be.
+//! What holds a resume back, what is left to do then, and which pause it is for.
 
 use dataflow_console_core::{
-    Action::Resume,
-    console::Event,
-    run::{Order, Outcome, Timing},
+    Action::{Cancel, Pause, Resume},
+    alerts::Alert,
+    console::Proposal,
+    run::Instruction,
 };
 use dataflow_simulator::{
     self as sim, Fault, Job, Latency, OnResume, Response, Shortage, State, traces,
 };
 use fastrand::Rng;
 
-use crate::world::*;
-
-fn sized(id: &str, vcpus: u32) -> Job {
-    Job::paused(id).with(|job| job.vcpus = vcpus)
-}
+use crate::{gradual::sized, world::*};
 
 fn hit_by(host: &str, job: Job) -> Job {
     job.after_failing(&traces::java_refused(host, 1))
 }
 
-fn unsent(world: &World) -> Vec<&str> {
+fn unsent_alerts(world: &World) -> usize {
     world
-        .console
-        .runs()
-        .unsent_resumes(world.console.store(), world.local_now())
+        .alerts
         .iter()
-        .map(|(_, entry)| entry.job.id())
-        .collect()
-}
-
-#[test]
-fn forty_resumes_into_a_full_region_lose_only_the_job_with_the_least_work_whatever_the_wording() {
-    for shortage in Shortage::ALL {
-        let full = (0..40).map(|number| {
-            sized(&format!("j{number}"), 44 - number)
-                .with(|job| job.on_resume = OnResume::RunsShort(shortage))
-        });
-        let elsewhere = ["a", "b"].map(|id| Job::paused(id).at("demo", "us-east1"));
-        let mut world = World::with(full.chain(elsewhere));
-        let run = world.resume_all_by_default();
-        assert_eq!(world.finish(run), "39 held back, 1 failed, 2 resumed");
-        assert_eq!(
-            (world.outcome(run, "j39"), unsent(&world).len()),
-            (Some(Outcome::Failed), 39)
-        );
-        assert_eq!(world.events, [Event::ResumesUnsent(run)]);
-        world.console.propose_retry(run);
-        let warning = &world.console.forecast().unwrap().warnings()[0];
-        assert!(
-            warning.starts_with("Within the last hour in europe-west1, job-j39 failed after"),
-            "{warning}"
-        );
-    }
-}
-
-#[test]
-fn each_region_and_accelerator_has_its_first_job_and_only_a_pause_that_would_run_out_goes_with_it()
-{
-    let gpu = |job: Job| {
-        job.with_options(&[
-            "pause_on_failure",
-            "worker_accelerator=type:nvidia-l4;count:1",
-        ])
-    };
-    let with_minutes_left = |id, left: i64| {
-        sized(id, 99)
-            .lasting("1h")
-            .in_state(State::Paused, minutes(60 - left))
-    };
-    let walled = sized("walled", 99).with_options(&[
-        "pause_on_failure",
-        "max_workflow_runtime_walltime_seconds=4600",
-    ]);
-    let mut world = World::with([
-        sized("small", 2),
-        sized("large", 64),
-        gpu(sized("small-gpu", 4)),
-        gpu(sized("large-gpu", 8)),
-        with_minutes_left("urgent", 24),
-        with_minutes_left("near", 27),
-        walled,
-    ]);
-    world.propose_all(Resume);
-    world.pass(seconds(1));
-    let forecast = world.console.forecast().unwrap();
-    let with_timing = |timing| {
-        forecast
-            .lines
-            .iter()
-            .filter(|line| line.timing == timing)
-            .map(|line| line.job.key.id())
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(
-        (with_timing(Timing::First), with_timing(Timing::AtOnce)),
-        (vec!["small", "small-gpu"], vec!["urgent"])
-    );
-    assert!(
-        forecast.effects()[0].ends_with("1 job goes at once too, as its pause ends within 25m.")
-            && forecast.takes_a_while()
-    );
-
-    let run = world.confirm();
-    world.pass(minutes(10));
-    assert_eq!(world.updated(), ["urgent", "small", "small-gpu"]);
-    assert!(
-        world
-            .holdup(run)
-            .starts_with("Watching job-small and job-small-gpu before resuming the rest. About")
-    );
-    assert_eq!(world.finish(run), "7 resumed");
-}
-
-#[test]
-fn send_the_rest_now_ends_the_wait() {
-    let mut world = World::with(numbered(3, Job::paused));
-    let run = world.resume_all_by_default();
-    world.pass(seconds(30));
-    assert!(world.run(run).is_watching_first_jobs());
-    world.console.order(run, Order::SendTheRest);
-    world.until(seconds(1), |world| world.updated().len() == 3);
+        .filter(|alert| matches!(alert, Alert::Unsent { .. }))
+        .count()
 }
 
 #[test]
@@ -141,18 +43,18 @@ fn a_second_pause_holds_back_its_cause_and_another_job_goes_first_for_the_rest()
     world.pass(minutes(5));
     assert_eq!(world.updated(), ["first", "far-first", "second"]);
     world.finish(run);
-    assert_eq!(unsent(&world), ["same", "far"]);
+    assert_eq!(world.unsent(), ["same", "far"]);
 
-    world.console.propose_retry(run);
+    world.console.propose(Proposal::Retry(run));
     assert_eq!(
         world.planned().len(),
         3,
         "the first job is still paused too"
     );
-    let forecast = world.console.forecast().unwrap();
-    assert!(forecast.watch().is_some() && forecast.warnings()[0].starts_with("Resumed before"));
+    let plan = world.plan();
+    assert!(plan.is_gradual() && world.warnings()[0].starts_with("Resumed before"));
     world.confirm();
-    assert_eq!(unsent(&world), [""; 0]);
+    assert_eq!(world.unsent(), [""; 0]);
 }
 
 #[test]
@@ -169,7 +71,7 @@ fn the_old_error_coming_back_holds_back_its_cause_before_the_job_has_paused_agai
             sim::Event::FailsOnce(traces::java_refused(host, 7)),
         );
         world.finish(run);
-        assert_eq!(unsent(&world).len(), held);
+        assert_eq!(world.unsent().len(), held);
     }
 }
 
@@ -187,7 +89,7 @@ fn a_failure_holds_back_the_next_batch_of_sixty_in_thirty_slow_projects() {
     let run = world.act_on_all(Resume);
     world.finish(run);
     assert!(
-        world.updated().len() <= 60 && unsent(&world).len() >= 20,
+        world.updated().len() <= 60 && world.unsent().len() >= 20,
         "{}",
         world.tally(run)
     );
@@ -199,10 +101,7 @@ fn a_first_job_that_is_slow_to_start_or_cannot_be_read_is_called_that() {
     world.service.settings.reaction = minutes(8);
     let run = world.resume_all_by_default();
     world.pass(minutes(5));
-    assert_eq!(
-        world.holdup(run),
-        "Slow to start: job-first. The rest wait."
-    );
+    assert_eq!(world.delay(run), "Slow to start: job-first. The rest wait.");
     assert_eq!(world.finish(run), "2 resumed");
 
     let mut world = World::with([
@@ -213,10 +112,10 @@ fn a_first_job_that_is_slow_to_start_or_cannot_be_read_is_called_that() {
     world.finish(run);
     assert_eq!(
         world.progress(run, "rest"),
-        "Held back. The first job, job-first, is slow to start."
+        "Held back. job-first is slow to start."
     );
 
-    for unreadable in ["GET", "/messages"] {
+    for unreadable in ["/jobs/first", "/messages"] {
         let mut world = World::with([sized("first", 1), sized("rest", 2)]);
         let run = world.resume_all_by_default();
         world.pass(seconds(5));
@@ -226,7 +125,7 @@ fn a_first_job_that_is_slow_to_start_or_cannot_be_read_is_called_that() {
         world.finish(run);
         assert_eq!(
             world.progress(run, "rest"),
-            "Held back. The first job, job-first, could not be read."
+            "Held back. job-first could not be read after its resume."
         );
     }
 }
@@ -240,49 +139,205 @@ fn a_resume_that_is_refused_after_the_wait_is_pointed_out_too() {
     );
     let run = world.resume_all_by_default();
     world.finish(run);
+    world.pass(seconds(1));
+    assert_eq!((world.unsent(), unsent_alerts(&world)), (vec!["rest"], 1));
+}
+
+fn three_with_one_sent() -> (World, u32) {
+    let mut world = World::with([sized("first", 1), sized("a", 2), sized("b", 3)]);
+    let run = world.resume_all_by_default();
+    world.pass(seconds(30));
+    world.go_to("?project=other");
+    (world, run)
+}
+
+#[test]
+fn a_resume_goes_on_after_a_reload_or_a_sleep_that_leaves_it_under_an_hour_late() {
+    // The first ten minutes would have been spent waiting anyway.
+    for away in [seconds(0), minutes(68)] {
+        let (mut world, run) = three_with_one_sent();
+        world.close_tab();
+        world.sleep(away);
+        world.open_tab();
+        assert_eq!(
+            (world.finish(run).as_str(), world.updated().len()),
+            ("3 resumed", 3)
+        );
+    }
+}
+
+#[test]
+fn a_resume_that_is_over_an_hour_late_is_pointed_out_until_it_is_dealt_with() {
+    let (mut world, run) = three_with_one_sent();
+    world.sleep(minutes(72));
+    world.pass(minutes(15));
+    assert_eq!((world.unsent(), world.updated().len()), (vec!["a", "b"], 1));
+    assert!(world.job("a").deadline(world.console.now()).is_some());
+    world.reload();
+    world
+        .service
+        .happen("a", sim::Event::Becomes(State::Running));
+    world.pass(seconds(15));
+    assert_eq!((world.unsent(), unsent_alerts(&world)), (vec!["b"], 1));
+    world.console.instruct(run, Instruction::Dismiss);
+    world.pump();
+    assert_eq!(world.unsent(), [""; 0]);
+}
+
+#[test]
+fn retry_has_the_same_jobs_after_a_reload_and_no_later_pause() {
+    let error = traces::java_refused("db", 1);
+    let again = |id: &str| {
+        hit_by("db", Job::paused(id)).with(|job| job.on_resume = OnResume::Hits(error.clone()))
+    };
+    let mut world = World::with((0..10).map(|number| again(&format!("j{number}"))));
+    let run = world.resume_all_by_default();
+    assert_eq!(world.finish(run), "1 paused again, 9 held back");
+    world.pass(minutes(1));
+    world.reload();
+    world.pass(seconds(5));
+    assert_eq!(world.run(run).retryable().count(), 10);
+
+    let held = world.unsent()[0].to_owned();
+    world
+        .service
+        .happen(&held, sim::Event::Becomes(State::Running));
+    world
+        .service
+        .happen(&held, sim::Event::Becomes(State::Paused));
+    world.pass(seconds(15));
+    world.console.propose(Proposal::Retry(run));
+    assert!(world.planned().len() == 9 && !world.planned().contains(&held));
+}
+
+#[test]
+fn accepted_resumes_that_show_no_sign_are_counted_as_such_after_a_reload_and_none_goes_twice() {
+    let mut service = service(numbered(70, Job::paused));
+    service.settings.resuming_takes = Some(seconds(150));
+    service.settings.shows_requested_state = false;
+    service.settings.latency = Latency::fixed(400);
+    let mut world = World::open(service, "?project=demo");
+    world.pass(seconds(30));
+    let run = world.act_on_all(Resume);
+    world.until(seconds(20), |world| world.updated().len() >= 12);
+    world.reload();
+    world.pass(seconds(100));
     assert_eq!(
-        (unsent(&world), &world.events[..]),
-        (vec!["rest"], &[Event::ResumesUnsent(run)][..])
+        (world.tally(run).as_str(), world.run(run).can_retry()),
+        ("70 under way", false)
+    );
+    assert_eq!(
+        (world.finish(run).as_str(), world.updated().len()),
+        ("70 resumed", 70)
     );
 }
 
 #[test]
-fn a_job_is_not_kept_waiting_on_a_slow_first_job_into_the_last_of_its_pause() {
-    let near = sized("near", 9)
-        .lasting("1h")
-        .in_state(State::Paused, minutes(30));
-    let mut world = World::with([
-        sized("first", 1).with(|job| job.ignores_updates = true),
-        near,
-    ]);
-    world.resume_all_by_default();
-    let waited = world.until(minutes(20), |world| world.updated().len() == 2);
-    assert_eq!(waited.num_minutes(), 14);
+fn a_cancel_never_overrides_a_resume_that_was_accepted_but_does_not_show_yet() {
+    for is_shown_in_time in [true, false] {
+        let mut world = World::with([Job::paused("j1")]);
+        world.service.settings.resuming_takes = Some(seconds(40));
+        world.propose(Cancel, &["j1"]);
+        world.pass(seconds(1));
+        world.service.request("j1", State::Running).unwrap();
+        if is_shown_in_time {
+            world.pass(seconds(6));
+            assert_eq!(
+                world.plan().skipped[0].describe(),
+                "1 job skipped: someone has already asked to resume it"
+            );
+        } else {
+            let run = world.confirm();
+            assert_eq!(world.finish(run), "1 skipped");
+        }
+        assert_eq!(world.updated().len(), 0);
+    }
 }
 
 #[test]
-fn resumes_that_a_reload_or_sleep_left_unsent_are_pointed_out_until_they_are_dealt_with() {
-    for interrupt in [World::reload, |world: &mut World| world.sleep(hours(1))] {
-        let mut world = World::with([sized("first", 1), sized("a", 2), sized("b", 3)]);
-        let run = world.resume_all_by_default();
-        world.pass(seconds(30));
-        world.go_to("?project=other");
-        interrupt(&mut world);
-        world.pass(minutes(15));
-        assert_eq!((unsent(&world), world.updated().len()), (vec!["a", "b"], 1));
-        assert!(world.job("a").deadline().is_some());
-        world.reload();
+fn a_requested_state_that_is_left_over_from_an_earlier_resume_only_delays_the_next() {
+    let mut service = service([Job::paused("j1")]);
+    service.settings.clears_requested_state = false;
+    service.request("j1", State::Running).unwrap();
+    service.advance(minutes(1));
+    service.happen(
+        "j1",
+        sim::Event::KeepsFailing(traces::java_refused("db", 1)),
+    );
+    service.advance(minutes(1));
+    let mut world = World::open(service, "?project=demo");
+    let run = world.act(Resume, "j1");
+    assert_eq!(
+        (world.finish(run).as_str(), world.updated().len()),
+        ("1 resumed", 1)
+    );
+}
+
+#[test]
+fn a_command_that_was_copied_earlier_takes_no_later_pause() {
+    let mut world = World::with([Job::paused("same"), Job::paused("again")]);
+    let copied = world.console.now();
+    world.pass(minutes(1));
+    world
+        .service
+        .happen("again", sim::Event::Becomes(State::Running));
+    world
+        .service
+        .happen("again", sim::Event::Becomes(State::Paused));
+    world.pass(seconds(15));
+    let keys = world.keys("");
+    world
+        .console
+        .propose(Proposal::JobsAsOf(Resume, keys, copied));
+    assert_eq!(world.planned(), ["same"]);
+}
+
+#[test]
+fn jobs_that_are_unread_at_the_confirmation_are_in_the_run_too() {
+    let mut service = service(numbered(200, Job::running));
+    service.settings.latency = Latency::SLOW;
+    let mut world = World::unopened(service, "?project=demo");
+    world.until(minutes(1), |world| {
         world
-            .service
-            .happen("a", sim::Event::Becomes(State::Running));
-        world.pass(seconds(15));
-        assert_eq!(
-            (unsent(&world), &world.events[..]),
-            (vec!["b"], &[Event::ResumesUnsent(run)][..])
-        );
-        world.console.order(run, Order::Dismiss);
-        assert_eq!(unsent(&world), [""; 0]);
-    }
+            .find("j0")
+            .is_some_and(|_| world.calls("JOB_VIEW_ALL") > 20)
+    });
+    world.propose_all(Pause);
+    assert!(world.plan().unread.len() > 100);
+    let run = world.confirm();
+    assert_eq!(world.finish(run), "200 paused");
+}
+
+#[test]
+fn a_pause_that_a_colleague_resumed_while_the_tab_was_closed_is_not_said_to_have_failed() {
+    let mut world = World::with([Job::running("j1")]);
+    world.service.settings.transition = seconds(30);
+    let run = world.act(Pause, "j1");
+    world.pass(seconds(5));
+    world.close_tab();
+    world.sleep(seconds(50));
+    world.service.request("j1", State::Running).unwrap();
+    world.sleep(seconds(10));
+    world.open_tab();
+    assert_eq!(world.finish(run), "1 running again");
+    world.pass(seconds(3));
+    assert_eq!(world.actions("j1"), [Pause, Cancel]);
+}
+
+#[test]
+fn a_run_says_what_it_is_doing_again_once_the_token_is_mended() {
+    let (mut world, run) = three_with_one_sent();
+    world
+        .service
+        .fail_always("", Fault::Reply(Response::error(401, "")));
+    world.pass(minutes(1));
+    world.service.rules.clear();
+    world.pass(seconds(40));
+    assert!(
+        world.delay(run).starts_with("Watching job-first"),
+        "{}",
+        world.delay(run)
+    );
 }
 
 #[test]
@@ -290,19 +345,17 @@ fn retry_is_absent_when_there_is_nothing_to_retry() {
     let mut world = World::with([sized("first", 1), sized("rest", 2)]);
     let run = world.resume_all_by_default();
     world.pass(seconds(5));
-    world.console.order(run, Order::Stop);
-    let retryable = |world: &World| {
-        world
-            .run(run)
-            .retryable(world.console.runs(), world.console.store())
-            .count()
-    };
-    assert_eq!(retryable(&world), 1);
+    world.console.instruct(run, Instruction::Stop);
+    world.pump();
+    assert!(world.run(run).can_retry());
     world
         .service
         .happen("rest", sim::Event::Becomes(State::Running));
     world.pass(seconds(15));
-    assert_eq!((retryable(&world), world.events.len()), (0, 0));
+    assert_eq!(
+        (world.run(run).can_retry(), unsent_alerts(&world)),
+        (false, 0)
+    );
 }
 
 #[test]
@@ -311,10 +364,7 @@ fn with_slow_calls_two_tabs_and_a_colleague_a_full_region_costs_at_most_one_job(
         let mut rng = Rng::with_seed(seed);
         let jobs = (0..rng.usize(2..90)).map(|number| {
             let (region, outcome) = if rng.bool() {
-                (
-                    "full",
-                    OnResume::RunsShort(rng.choice(Shortage::ALL).unwrap()),
-                )
+                ("full", OnResume::RunsShort(Shortage::Stockout))
             } else {
                 ("free", OnResume::Runs)
             };
@@ -359,7 +409,7 @@ fn with_slow_calls_two_tabs_and_a_colleague_a_full_region_costs_at_most_one_job(
             world.tally(run)
         );
         assert_eq!(
-            unsent(&world).len(),
+            world.unsent().len(),
             count("full", State::Paused),
             "seed {seed}"
         );

@@ -3,8 +3,9 @@
 use dataflow_console_core::{
     Action,
     api::{Config, Reply},
+    console::Proposal,
 };
-use dataflow_simulator::{Job, SendsPausable};
+use dataflow_simulator::{Job, SendsPausable, traces};
 
 use crate::world::*;
 
@@ -35,7 +36,7 @@ fn with_storage(records: impl IntoIterator<Item = (String, String)>) -> World {
 fn records_of_version_1_open_whole() {
     let mut world = with_storage(VERSION_1.map(|(key, record)| (key.into(), record.into())));
     assert_eq!(world.remark("j2"), "Can't pause: an earlier pause failed");
-    world.console.propose_resume_of(7);
+    world.console.propose(Proposal::PausesOf(7));
     assert_eq!(
         (world.tally(7), world.planned()),
         ("1 paused".into(), vec!["j1".into()])
@@ -64,11 +65,11 @@ fn damaged_records_stop_nothing_and_newer_ones_are_left_alone() {
     let newer = VERSION_1.map(|(key, record)| {
         (
             key.to_owned(),
-            record.replace(r#""version":1"#, r#""version":2"#),
+            record.replace(r#""version":1"#, r#""version":3"#),
         )
     });
     let world = with_storage(newer.clone());
-    assert!(world.console.runs().all().is_empty());
+    assert!(world.console.runs().next().is_none());
     assert!(
         newer
             .iter()
@@ -84,9 +85,10 @@ fn the_activity_list_is_bounded() {
         let run = world.act(action, "j1");
         world.finish(run);
     }
+    world.pass(minutes(20));
     assert_eq!(
         (
-            world.console.runs().all().len(),
+            world.console.runs().count(),
             world
                 .storage
                 .keys()
@@ -106,7 +108,11 @@ fn config_is_optional_and_takes_projects_as_people_write_them() {
         body: String::new(),
     };
     assert_eq!(Config::from_reply(status(404)), Config::default());
-    assert!(!Config::from_reply(status(401)).mistakes[0].contains("config.json"));
+    assert!(
+        !Config::from_reply(status(401)).mistakes[0]
+            .describe()
+            .contains("config.json")
+    );
     assert!(
         Config::from_reply(status(500)).read_only
             && Config::from_reply(Reply::Unreachable).read_only
@@ -163,9 +169,83 @@ fn a_mistake_in_config_names_the_key_and_the_cause_and_never_turns_read_only_off
     for (text, words) in cases {
         let config = Config::parse(text);
         assert!(
-            config.read_only && config.mistakes[0].contains(words),
+            config.read_only && config.mistakes[0].describe().contains(words),
             "{config:?}"
         );
     }
     assert!(Config::parse(r#"{"readOnly": true, "readOnly": false}"#).read_only);
+}
+
+/// As 0.2.0 left it, in the middle of a resume.
+const RUN_OF_0_2_0: &str = r#"{"version":1,"data":{"action":"resume","started":1806062300000000,"entries":[
+  {"job":"demo/europe-west1/j2","name":"job-j2","step":"following","detail":"","fromState":"JOB_STATE_PAUSED","fromTime":1806058000000000,"sent":1806062301000000,"pausedAt":null,"isFinal":false,"revision":2,"isUnconfirmed":false},
+  {"job":"demo/europe-west1/j1","name":"job-j1","step":"waiting","detail":"","fromState":"JOB_STATE_PAUSED","fromTime":1806061800000000,"sent":null,"pausedAt":null,"isFinal":false,"revision":0,"isUnconfirmed":false},
+  {"job":"demo/europe-west1/j3","name":"job-j3","step":{"ended":"heldBack"},"detail":"job-j0 paused again after its resume.","fromState":"JOB_STATE_PAUSED","fromTime":1806061800000000,"sent":null,"pausedAt":null,"isFinal":false,"revision":1,"isUnconfirmed":false}],
+  "lease":1806062400000000,"holder":5,"isAdopted":false,"watchSeconds":600,
+  "holds":[{"job":"demo/europe-west1/j0","scope":{"cause":null},"at":"2027-03-26T11:59:00Z","reason":"job-j0 paused again after its resume."}],
+  "spent":["2027-03-26T11:58:21Z"],"ready":0,"announced":0,"isDismissed":false}}"#;
+
+#[test]
+fn a_run_of_an_earlier_release_shows_whole_and_goes_on_only_by_retry() {
+    let mut world = with_storage([("run:8".into(), RUN_OF_0_2_0.into())]);
+    assert_eq!(world.finish(8), "1 resumed, 1 not sent, 1 held back");
+    assert_eq!(
+        world.progress(8, "j3"),
+        "Held back. job-j0 paused again after its resume."
+    );
+    world.pass(minutes(20));
+    assert_eq!((world.updated().len(), world.unsent()), (0, vec!["j1"]));
+}
+
+#[test]
+fn what_an_earlier_release_has_told_is_not_told_again() {
+    let told = r#"{"version":1,"data":{"pauseFailed":false,"latestPause":1806061800000000,"earlierPause":null,"alerted":3,"written":1806061810000000}}"#;
+    let job = Job::paused("j1")
+        .lasting("6h")
+        .after_failing(&traces::java_refused("db", 1));
+    let mut world = World::unopened(service([job]), "?project=demo");
+    world
+        .storage
+        .insert("job:demo/europe-west1/j1".into(), told.into());
+    world.reload();
+    world.pass(hours(1));
+    assert_eq!(world.alerts, []);
+}
+
+#[test]
+fn pause_is_offered_however_pausable_is_sent_even_with_what_an_earlier_release_stored() {
+    for sends_pausable in SendsPausable::ALL {
+        let mut service = service([Job::running("j1")]);
+        service.settings.sends_pausable = sends_pausable;
+        let mut world = World::unopened(service, "?project=demo");
+        let stored = format!(
+            r#"{{"version":1,"data":{}}}"#,
+            sends_pausable != SendsPausable::Never
+        );
+        world
+            .storage
+            .insert("service-sends-pausable".into(), stored);
+        world.reload();
+        for action in [Action::Pause, Action::Resume, Action::Pause] {
+            world.pass(minutes(11));
+            let run = world.act(action, "j1");
+            assert!(
+                ["1 paused", "1 resumed"].contains(&world.finish(run).as_str()),
+                "{sends_pausable:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_run_whose_jobs_are_still_paused_outlasts_fifty_later_ones() {
+    let mut world = World::with(numbered(3, Job::running));
+    world.propose(Action::Pause, &["j1", "j2"]);
+    let loan = world.confirm();
+    for action in [Action::Pause, Action::Resume].into_iter().cycle().take(60) {
+        world.pass(seconds(1));
+        let run = world.act(action, "j0");
+        world.finish(run);
+    }
+    assert!(world.run(loan).may_hold_pauses());
 }

@@ -1,9 +1,13 @@
-//! Several tabs of one browser.
+//! Several tabs of one browser, of which the one with the lock sends.
 
-use dataflow_console_core::{Action::*, run::Order};
+use dataflow_console_core::{
+    Action::*,
+    console::Proposal,
+    run::{Instruction, Role},
+};
 use dataflow_simulator::{Job, Latency};
 
-use crate::world::*;
+use crate::{gradual::sized, world::*};
 
 fn with_tabs(count: usize, jobs: Vec<Job>) -> World {
     let mut world = World::with(jobs);
@@ -58,7 +62,7 @@ fn tabs_share_the_update_quota_exactly() {
             let jobs: Vec<_> = (0..70)
                 .map(|number| world.key(&format!("j{}", tab * 70 + number)))
                 .collect();
-            world.console.propose(Pause, jobs);
+            world.console.propose(Proposal::Jobs(Pause, jobs));
             runs.push(world.confirm());
             world.pass(seconds(1) / 10);
             world.switch_tab();
@@ -104,61 +108,88 @@ fn a_job_that_another_tab_is_acting_on_is_skipped_even_if_both_confirm_at_once()
 
 #[test]
 fn any_tab_can_stop_a_run_or_send_its_rest() {
-    for (order, tally) in [
-        (Order::Stop, "1 resumed, 2 not sent"),
-        (Order::SendTheRest, "3 resumed"),
+    for (instruction, tally) in [
+        (Instruction::Stop, "1 resumed, 2 not sent"),
+        (Instruction::SendTheRest, "3 resumed"),
     ] {
-        let mut world = with_tabs(
-            2,
-            numbered(3, Job::paused)
-                .into_iter()
-                .zip(1..)
-                .map(|(job, vcpus)| job.with(|job| job.vcpus = vcpus))
-                .collect(),
-        );
+        let mut world = with_tabs(2, vec![sized("a", 1), sized("b", 2), sized("c", 3)]);
         let run = world.resume_all_by_default();
         world.pass(seconds(10));
         world.switch_tab();
-        assert!(
-            world.run(run).is_watching_first_jobs() && world.holdup(run).starts_with("Another tab")
-        );
-        world.console.order(run, order);
-        world.pass(seconds(5));
+        assert!(world.run(run).can_send_the_rest());
+        world.console.instruct(run, instruction);
+        world.pass(seconds(10));
         assert_eq!(world.tally(run), tally);
-        assert!(!world.storage.keys().any(|key| key.starts_with("order:")));
+        assert!(
+            !world
+                .storage
+                .keys()
+                .any(|key| key.starts_with("instruction:"))
+        );
     }
 }
 
 #[test]
-fn a_run_whose_tab_crashed_is_soon_reported_as_not_sent() {
-    let mut world = World::with(numbered(70, Job::running));
+fn another_tab_goes_on_with_a_run_whose_tab_has_gone() {
+    let mut world = with_tabs(2, numbered(70, Job::running));
     let run = world.act_on_all(Pause);
     world.pass(seconds(10));
-    world.tabs.clear();
-    world.open_tab();
-    assert_eq!(world.tally(run), "60 paused, 10 waiting");
-    world.pass(minutes(2));
+    world.close_tab();
     assert_eq!(
-        (world.tally(run).as_str(), world.updated().len()),
-        ("60 paused, 10 not sent", 60)
+        (world.finish(run).as_str(), world.updated().len()),
+        ("70 paused", 70)
     );
 }
 
 #[test]
-fn a_frozen_tab_that_was_given_up_for_lost_sends_no_more_when_it_thaws() {
-    let mut world = with_tabs(2, numbered(70, Job::running));
+fn a_pause_that_is_over_two_minutes_late_is_not_sent_and_leads_the_first_screen() {
+    for (away, tally, unsent) in [
+        (seconds(150), "70 paused", 0),
+        (minutes(4), "60 paused, 10 not sent", 10),
+    ] {
+        let mut world = World::with(numbered(70, Job::running));
+        let run = world.act_on_all(Pause);
+        world.pass(seconds(10));
+        world.close_tab();
+        world.sleep(away);
+        world.open_tab();
+        assert_eq!(
+            (world.finish(run).as_str(), world.unsent().len()),
+            (tally, unsent)
+        );
+    }
+}
+
+#[test]
+fn with_no_locks_a_second_tab_leaves_a_run_alone_and_after_a_reload_it_goes_on_only_by_retry() {
+    let mut options = PAGE;
+    options.conditions.role = Role::WithoutLock;
+    let mut world = World::driven(
+        service([sized("a", 1), sized("b", 2)]),
+        "?project=demo",
+        options,
+    );
+    world.pass(seconds(3));
+    let run = world.resume_all_by_default();
+    world.pass(seconds(3));
+    world.open_tab();
+    assert_eq!(
+        (world.finish(run).as_str(), world.updated().len()),
+        ("2 resumed", 2)
+    );
+
+    let mut world = World::driven(
+        service(numbered(70, Job::running)),
+        "?project=demo",
+        options,
+    );
+    world.pass(seconds(10));
     let run = world.act_on_all(Pause);
     world.pass(seconds(10));
-    let mut frozen = world.tabs.remove(0);
-    world.pass(minutes(2));
-    world
-        .storage
-        .iter()
-        .for_each(|(key, record)| frozen.console.restore(key, record));
-    world.tabs.insert(0, frozen);
-    world.pass(minutes(2));
+    world.reload();
     assert_eq!(
-        (world.tally(run).as_str(), world.updated().len()),
+        (world.finish(run).as_str(), world.updated().len()),
         ("60 paused, 10 not sent", 60)
     );
+    assert_eq!(world.run(run).retryable().count(), 10);
 }

@@ -7,25 +7,36 @@ mod user;
 use std::collections::BTreeMap;
 
 use chrono::TimeDelta;
+pub use dataflow_console_core::wording::{self, Describe, Label};
 use dataflow_console_core::{
     Console, ProjectId, Time,
+    alerts::Alert,
     api::{Method, REPLY_TIMEOUT, Reply, RequestId},
-    console::{Event, Options, Subject},
+    console::{Conditions, Focus, Options, Screen},
     list::Query,
     read::{Connections, Coverage, Pace},
+    run::Role,
     time,
 };
 use dataflow_simulator::{self as sim, Call, Latency, Simulator};
 
 /// How long a write to storage takes to reach another tab.
 const STORAGE_DELAY: TimeDelta = TimeDelta::milliseconds(30);
-pub const PAGE: Options = Options {
-    is_read_only: false,
-    coverage: Coverage::AllJobs,
-    pace: Pace::Foreground,
-    connections: Connections::HTTP1,
-    seed: 0,
-};
+pub const PAGE: Options = options(Coverage::AllJobs, Pace::Foreground, Connections::HTTP1);
+
+pub const fn options(coverage: Coverage, pace: Pace, connections: Connections) -> Options {
+    Options {
+        is_read_only: false,
+        coverage,
+        has_alerts: true,
+        conditions: Conditions {
+            pace,
+            connections,
+            role: Role::Onlooker,
+        },
+        seed: 0,
+    }
+}
 
 pub const fn seconds(count: i64) -> TimeDelta {
     TimeDelta::seconds(count)
@@ -60,7 +71,8 @@ pub struct Tab {
     pub console: Console,
     on_the_wire: Vec<(Time, RequestId, Reply)>,
     /// Other tabs' writes, each with when it arrives.
-    inbox: Vec<(Time, String, String)>,
+    inbox: Vec<(Time, String, Option<String>)>,
+    conditions: Conditions,
 }
 
 /// It derefs to the tab that the user is in.
@@ -71,7 +83,8 @@ pub struct World {
     address: String,
     pub storage: BTreeMap<String, String>,
     /// Of all tabs.
-    pub events: Vec<Event>,
+    pub alerts: Vec<Alert>,
+    pub delivers_alerts: bool,
     /// How far the user's clock is ahead of the service's.
     pub clock_error: TimeDelta,
     pub is_offline: bool,
@@ -135,7 +148,8 @@ impl World {
             options,
             address: address.into(),
             storage: BTreeMap::new(),
-            events: Vec::new(),
+            alerts: Vec::new(),
+            delivers_alerts: true,
             clock_error: seconds(0),
             is_offline: false,
             timer_gap: seconds(0),
@@ -150,13 +164,14 @@ impl World {
         let mut console = Console::new(self.options, self.local_now());
         self.storage
             .iter()
-            .for_each(|(key, record)| console.restore(key, record));
+            .for_each(|(key, record)| console.restore(key, Some(record)));
         self.tabs.insert(
             0,
             Tab {
                 console,
                 on_the_wire: Vec::new(),
                 inbox: Vec::new(),
+                conditions: self.options.conditions,
             },
         );
         self.go_to(&self.address.clone());
@@ -167,8 +182,6 @@ impl World {
     }
 
     pub fn close_tab(&mut self) {
-        self.console.leave();
-        self.store(0);
         self.tabs.remove(0);
     }
 
@@ -179,18 +192,64 @@ impl World {
 
     pub fn go_to(&mut self, address: &str) {
         self.address = address.into();
-        let (mut projects, mut subject) = (Vec::new(), Subject::Jobs);
+        let mut focus = Focus {
+            projects: Vec::new(),
+            screen: Screen::Jobs(query(address)),
+        };
         for (name, value) in parameters(address) {
             match (name.as_str(), value.as_str()) {
-                ("project", _) => projects.extend(ProjectId::parse_list(&value).unwrap()),
-                ("job", _) => subject = Subject::Job(value.parse().unwrap()),
-                ("view", "activity") => subject = Subject::Runs,
-                ("view", _) => subject = Subject::Pipelines,
+                ("project", _) => focus
+                    .projects
+                    .extend(ProjectId::parse_list(&value).unwrap()),
+                ("job", _) => focus.screen = Screen::Job(value.parse().unwrap()),
+                ("view", "activity") => focus.screen = Screen::Runs,
+                ("view", "none") => focus.screen = Screen::None,
+                ("view", _) => focus.screen = Screen::Pipelines(Default::default()),
                 _ => {}
             }
         }
-        self.console.set_projects(projects);
-        self.console.set_subject(subject);
+        self.console.look_at(focus);
+    }
+
+    /// With the same projects, and its rows worked out anew.
+    pub fn look_at(&mut self, screen: Screen) {
+        let projects = parameters(&self.address).filter(|(name, _)| name == "project");
+        let projects: Vec<ProjectId> = projects
+            .flat_map(|(_, value)| ProjectId::parse_list(&value).unwrap())
+            .collect();
+        for screen in [Screen::None, screen] {
+            self.console.look_at(Focus {
+                projects: projects.clone(),
+                screen,
+            });
+        }
+    }
+
+    pub fn set_pace(&mut self, pace: Pace) {
+        let tab = &mut self.tabs[0];
+        tab.conditions.pace = pace;
+        tab.console.set_conditions(tab.conditions);
+    }
+
+    /// As a Web Lock goes to one of the tabs that ask for it, which then reads the storage again.
+    fn pass_lock(&mut self, index: usize) {
+        let is_taken = self
+            .tabs
+            .iter()
+            .any(|tab| tab.conditions.role == Role::Sender);
+        let tab = &mut self.tabs[index];
+        match (tab.conditions.role, tab.console.needs_sender()) {
+            (Role::Sender, false) => tab.conditions.role = Role::Onlooker,
+            (Role::Onlooker, true) if !is_taken => {
+                tab.inbox.clear();
+                self.storage
+                    .iter()
+                    .for_each(|(key, record)| tab.console.restore(key, Some(record)));
+                tab.conditions.role = Role::Sender;
+            }
+            _ => {}
+        }
+        tab.console.set_conditions(tab.conditions);
     }
 
     pub fn local_now(&self) -> Time {
@@ -200,10 +259,6 @@ impl World {
     fn store(&mut self, tab: usize) {
         let arrival = self.service.now() + STORAGE_DELAY;
         for write in self.tabs[tab].console.take_writes() {
-            let Some(value) = write.value else {
-                self.storage.remove(&write.key);
-                continue;
-            };
             for (_, other) in self
                 .tabs
                 .iter_mut()
@@ -212,20 +267,31 @@ impl World {
             {
                 other
                     .inbox
-                    .push((arrival, write.key.clone(), value.clone()));
+                    .push((arrival, write.key.clone(), write.value.clone()));
             }
-            self.storage.insert(write.key, value);
+            match write.value {
+                Some(value) => self.storage.insert(write.key, value),
+                None => self.storage.remove(&write.key),
+            };
         }
     }
 
     pub fn pump(&mut self) {
         let now = self.local_now();
         for tab in 0..self.tabs.len() {
-            let requests = self.tabs[tab].console.poll(now);
+            self.store(tab);
+            self.pass_lock(tab);
+            let console = &mut self.tabs[tab].console;
+            let mut requests = console.poll(now);
+            while self.delivers_alerts
+                && let Some(alert) = console.alert().cloned()
+            {
+                console.mark_told(&alert);
+                self.alerts.push(alert);
+                requests.extend(console.poll(now));
+            }
             self.store(tab);
             let tab = &mut self.tabs[tab];
-            self.events
-                .extend(std::iter::from_fn(|| tab.console.poll_event()));
             for request in requests {
                 let target = format!("/{}", request.call.target);
                 let call = match &request.call.method {
@@ -241,7 +307,7 @@ impl World {
                     .push((self.service.now() + delay, request.id, reply));
             }
             assert!(
-                tab.on_the_wire.len() <= self.options.connections.total,
+                tab.on_the_wire.len() <= tab.conditions.connections.total,
                 "more calls than connections"
             );
             assert!(
@@ -268,7 +334,7 @@ impl World {
         let now = self.service.now();
         for tab in &mut self.tabs {
             for (_, key, record) in tab.inbox.extract_if(.., |(due, ..)| *due <= now) {
-                tab.console.restore(&key, &record);
+                tab.console.restore(&key, record.as_deref());
             }
             for (_, id, reply) in tab.on_the_wire.extract_if(.., |(due, ..)| *due <= now) {
                 tab.console.handle(now + self.clock_error, id, reply);

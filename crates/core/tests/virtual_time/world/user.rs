@@ -1,9 +1,11 @@
 //! What the user does and sees in the present tab, in a word each.
 
 use dataflow_console_core::{
-    Action, Job, JobKey,
-    list::Listing,
-    run::{Outcome, Run, RunId},
+    Action, JobKey, JobReport,
+    console::{Proposal, Screen},
+    list::{Listing, Query},
+    run::{Choice, EntryReport, Outcome, PlanReport, RunId, RunReport},
+    wording::{self, Describe},
 };
 use dataflow_simulator as sim;
 
@@ -14,55 +16,73 @@ impl World {
         self.service.job(id).key().parse().unwrap()
     }
 
-    pub fn find(&self, id: &str) -> Option<&Job> {
-        self.console
-            .store()
-            .jobs()
-            .iter()
-            .map(|(_, job)| job)
-            .find(|job| job.key.id() == id)
+    pub fn find(&self, id: &str) -> Option<JobReport<'_>> {
+        self.console.job(&self.key(id)).into_value()
     }
 
     #[track_caller]
-    pub fn job(&self, id: &str) -> &Job {
+    pub fn job(&self, id: &str) -> JobReport<'_> {
         self.find(id)
             .unwrap_or_else(|| panic!("{id} is not listed"))
     }
 
-    pub fn state(&self, id: &str) -> &str {
-        self.job(id).state().label()
-    }
-
-    pub fn actions(&self, id: &str) -> Vec<Action> {
-        Action::ALL
-            .into_iter()
-            .filter(|action| self.console.check(*action, self.job(id)).is_ok())
+    pub fn live(&self) -> Vec<JobReport<'_>> {
+        let jobs = self
+            .console
+            .projects()
+            .iter()
+            .flat_map(|id| self.console.project(id).live)
+            .flatten();
+        jobs.filter_map(|job| self.console.job(&job.key).into_value())
             .collect()
     }
 
+    pub fn state(&self, id: &str) -> String {
+        wording::Label::label(self.job(id).state()).into()
+    }
+
+    pub fn actions(&self, id: &str) -> Vec<Action> {
+        self.job(id).actions()
+    }
+
     pub fn remark(&self, id: &str) -> String {
-        self.console.remark(self.job(id)).unwrap_or_default()
+        self.job(id)
+            .why()
+            .map(|why| why.describe())
+            .unwrap_or_default()
     }
 
     pub fn notices(&self) -> String {
         self.console
-            .notices(self.console.projects())
-            .into_iter()
-            .map(|notice| notice.text + "\n")
+            .notices()
+            .iter()
+            .map(|notice| notice.describe() + "\n")
             .collect()
     }
 
-    pub fn listing(&mut self) -> Listing {
-        let query = query(&self.address);
-        self.console.listing(&query)
+    pub fn list(&mut self, query: Query) -> Listing {
+        self.look_at(Screen::Jobs(query));
+        Listing::clone(self.console.listing())
     }
 
-    /// The ids of the rows for these parameters, in order.
-    pub fn rows(&mut self, parameters: &str) -> Vec<String> {
-        let listing = self.console.listing(&query(parameters));
+    pub fn listing(&mut self) -> Listing {
+        self.list(query(&self.address))
+    }
+
+    /// The keys of the rows for these parameters, in order.
+    pub fn keys(&mut self, parameters: &str) -> Vec<JobKey> {
+        let listing = self.list(query(parameters));
         listing
             .jobs()
-            .map(|id| self.console.store().jobs().get(id).unwrap().key.id().into())
+            .map(|id| self.console.row(id).unwrap().key.clone())
+            .collect()
+    }
+
+    /// Their ids.
+    pub fn rows(&mut self, parameters: &str) -> Vec<String> {
+        self.keys(parameters)
+            .iter()
+            .map(|key| key.id().into())
             .collect()
     }
 
@@ -72,37 +92,37 @@ impl World {
             .append_pair("q", text)
             .finish();
         self.until(minutes(5), |world| {
-            world.console.listing(&query(&parameters)).gaps.being_read == 0
+            world.list(query(&parameters)).gaps.being_read == 0
         });
         self.rows(&parameters)
     }
 
     pub fn propose(&mut self, action: Action, ids: &[&str]) {
-        let keys: Vec<_> = ids.iter().map(|id| self.job(id).key.clone()).collect();
-        self.console.propose(action, keys);
+        let keys = ids.iter().map(|id| self.job(id).key.clone()).collect();
+        self.console.propose(Proposal::Jobs(action, keys));
     }
 
     pub fn propose_all(&mut self, action: Action) {
-        let keys: Vec<_> = self
-            .listing()
-            .jobs()
-            .map(|id| self.console.store().jobs().get(id).unwrap().key.clone())
-            .collect();
-        self.console.propose(action, keys);
+        let keys = self.keys(&self.address.clone());
+        self.console.propose(Proposal::Jobs(action, keys));
+    }
+
+    #[track_caller]
+    pub fn plan(&self) -> PlanReport<'_> {
+        self.console.plan().unwrap()
     }
 
     pub fn planned(&self) -> Vec<String> {
-        self.console
-            .forecast()
-            .unwrap()
-            .jobs()
-            .map(|job| job.key.id().into())
-            .collect()
+        self.plan().jobs().map(|job| job.key.id().into()).collect()
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        wording::warnings(&self.plan())
     }
 
     /// With the plan's choices as they are.
     pub fn confirm(&mut self) -> RunId {
-        let count = self.planned().len().to_string();
+        let count = self.plan().count().to_string();
         self.console
             .confirm(&count)
             .expect("the plan can be confirmed")
@@ -113,10 +133,10 @@ impl World {
         self.confirm()
     }
 
-    /// With no job resumed first.
+    /// All at once.
     pub fn act_on_all(&mut self, action: Action) -> RunId {
         self.propose_all(action);
-        self.console.plan_mut().unwrap().resumes_one_first = false;
+        self.console.choose(Choice::Gradually(false));
         self.confirm()
     }
 
@@ -125,47 +145,54 @@ impl World {
         self.confirm()
     }
 
-    pub fn run(&self, id: RunId) -> &Run {
-        self.console.runs().get(id).unwrap()
+    pub fn run(&self, id: RunId) -> RunReport<'_> {
+        self.console.run(id).unwrap()
     }
 
     #[track_caller]
     pub fn finish(&mut self, run: RunId) -> String {
-        self.until(hours(1), |world| world.run(run).has_ended());
+        self.until(hours(3), |world| world.run(run).is_settled());
         self.tally(run)
     }
 
     pub fn tally(&self, run: RunId) -> String {
-        self.run(run).tally()
+        wording::run_tally(self.run(run))
+    }
+
+    fn entry(&self, run: RunId, id: &str) -> EntryReport<'_> {
+        self.run(run)
+            .entries()
+            .find(|entry| entry.key.id() == id)
+            .unwrap()
     }
 
     pub fn outcome(&self, run: RunId, id: &str) -> Option<Outcome> {
-        self.run(run)
-            .entries
-            .iter()
-            .find(|entry| entry.job.id() == id)
-            .unwrap()
-            .outcome()
+        self.entry(run, id).status.outcome()
     }
 
     pub fn progress(&self, run: RunId, id: &str) -> String {
-        let run = self.run(run);
-        run.progress(
-            run.entries
-                .iter()
-                .find(|entry| entry.job.id() == id)
-                .unwrap(),
-            self.console.store(),
-        )
-        .text
+        self.entry(run, id).describe()
     }
 
-    pub fn holdup(&self, run: RunId) -> String {
+    pub fn delay(&self, run: RunId) -> String {
+        self.run(run)
+            .delay()
+            .map(|delay| delay.describe())
+            .unwrap_or_default()
+    }
+
+    /// The ids of the jobs that the first screen points out.
+    pub fn unsent(&self) -> Vec<&str> {
         self.console
             .runs()
-            .holdup(self.run(run), self.console.store(), self.console.clock())
-            .map(|holdup| holdup.to_string())
-            .unwrap_or_default()
+            .flat_map(|run| run.unsent())
+            .map(|entry| entry.key.id())
+            .collect()
+    }
+
+    /// How many of the service's jobs are in that state.
+    pub fn count(&self, state: sim::State) -> usize {
+        self.service.jobs().filter(|job| job.state == state).count()
     }
 
     /// The ids of the jobs that got an update, in order.
@@ -191,11 +218,10 @@ impl World {
             .jobs()
             .filter(|job| job.state == sim::State::Paused)
             .all(|truth| {
-                let job = self.console.store().find(&truth.key().parse().unwrap());
-                job.is_some_and(|job| {
-                    job.deadline().is_some()
-                        && job.diagnosis().is_some()
-                        && !self.console.store().is_awaiting_deadline(job)
+                self.find(&truth.id).is_some_and(|job| {
+                    job.deadline(self.console.now()).is_some()
+                        && job.diagnosis().is_known()
+                        && !job.is_awaiting_deadline()
                 })
             })
     }
@@ -203,16 +229,16 @@ impl World {
     /// Every job that the service lists is in the console in the same phase, and no other live one is.
     #[track_caller]
     pub fn assert_in_step(&self, context: &str) {
-        let (jobs, is_shown) = (self.console.store().jobs(), |project: &str| {
-            self.console
-                .projects()
-                .iter()
-                .any(|id| id.as_str() == project)
-        });
-        for truth in self.service.jobs().filter(|job| is_shown(&job.project)) {
-            let seen = jobs
-                .find(&truth.key().parse().unwrap())
-                .map(|job| (job.state().api_name().to_owned(), job.phase().since));
+        let projects = self.console.projects();
+        let shown = || {
+            self.service
+                .jobs()
+                .filter(|job| projects.iter().any(|id| id.as_str() == job.project))
+        };
+        for truth in shown() {
+            let seen = self
+                .find(&truth.id)
+                .map(|job| (job.state().api_name(), job.phase().since));
             assert_eq!(
                 seen,
                 Some((truth.state.name(), Some(truth.state_time))),
@@ -220,11 +246,10 @@ impl World {
                 truth.id
             );
         }
-        let live = self
-            .service
-            .jobs()
-            .filter(|job| is_shown(&job.project) && !job.state.has_ended())
-            .count();
-        assert_eq!(jobs.live().count(), live, "{context}");
+        assert_eq!(
+            self.live().len(),
+            shown().filter(|job| !job.state.has_ended()).count(),
+            "{context}"
+        );
     }
 }
