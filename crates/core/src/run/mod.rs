@@ -16,6 +16,7 @@ mod reads;
 mod runs;
 mod send;
 mod trouble;
+mod turns;
 mod version_1;
 mod warnings;
 
