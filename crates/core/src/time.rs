@@ -14,7 +14,10 @@ const LONGEST_REST: TimeDelta = TimeDelta::seconds(30);
 /// Only microseconds are kept, so that a time still equals itself after being stored.
 pub fn parse(text: &str) -> Option<Time> {
     let micros = DateTime::parse_from_rfc3339(text).ok()?.timestamp_micros();
-    DateTime::from_timestamp_micros(micros).filter(|_| micros > 0)
+    if micros <= 0 {
+        return None;
+    }
+    DateTime::from_timestamp_micros(micros)
 }
 
 /// Reads a whole number of one unit as a person types it: "90m", "24 H", "2 days".

@@ -66,7 +66,8 @@ impl Simulator {
             .map(|delay| delay + self.settings.latency.of(&call.target, &mut rng));
         self.latency_seed = rng.u64(..);
         if self.settings.keeps_calls {
-            (call.time, call.delay) = (self.now, response.delay);
+            call.time = self.now;
+            call.delay = response.delay;
             self.calls.push((call, response.status));
         }
         response.with_header(

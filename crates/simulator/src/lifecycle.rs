@@ -81,11 +81,10 @@ impl Simulator {
             job.last_requested = Some(wanted);
             job.pauses_itself = false;
             job.epoch += 1;
-            let resuming = self
-                .settings
-                .resuming_takes
-                .filter(|_| next == State::Running);
-            let reaction = resuming.unwrap_or(self.settings.reaction);
+            let reaction = match self.settings.resuming_takes {
+                Some(time) if next == State::Running => time,
+                _ => self.settings.reaction,
+            };
             self.record(
                 index,
                 Change::Requested {

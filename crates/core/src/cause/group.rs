@@ -32,10 +32,8 @@ impl CauseGroup {
             return Self::from_parts(["the SDK harness crashed"]);
         }
         let kind = match reason.form {
-            Form::Plain => [
-                reason.class,
-                reason.frame.filter(|_| reason.text.is_empty()),
-            ],
+            Form::Plain if reason.text.is_empty() => [reason.class, reason.frame],
+            Form::Plain => [reason.class, None],
             Form::Grpc { status } => [Some(status), None],
             Form::Reply { status, code } => [status, code],
         };

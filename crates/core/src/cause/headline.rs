@@ -94,7 +94,10 @@ fn without_address(word: &str) -> Option<String> {
     else {
         return Some(word.into());
     };
-    let host = host::of_url(url).filter(|_| !host::is_documentation(url))?;
+    if host::is_documentation(url) {
+        return None;
+    }
+    let host = host::of_url(url)?;
     Some(format!(
         "{host}{}",
         if word.ends_with(':') { ":" } else { "" }

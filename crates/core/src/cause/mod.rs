@@ -64,9 +64,9 @@ pub enum Reading {
 
 pub fn read(message: &str) -> Reading {
     let (text, is_from_worker) = strip_prefixes(message);
-    match Summary::parse(text).filter(|_| !is_from_worker) {
-        Some(summary) => Reading::Summary(summary),
-        None => Reading::Error(Cause::read(text, is_from_worker)),
+    match Summary::parse(text) {
+        Some(summary) if !is_from_worker => Reading::Summary(summary),
+        _ => Reading::Error(Cause::read(text, is_from_worker)),
     }
 }
 

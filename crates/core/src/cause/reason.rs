@@ -209,7 +209,10 @@ fn client_error(text: &str) -> Option<(Form<'_>, String)> {
         .filter(|(method, _)| method.bytes().all(|byte| byte.is_ascii_uppercase()))?;
     // With no status, only the host tells it from any other program's report of a failed request.
     status.or(host::of_url(address).filter(|host| host.ends_with(".googleapis.com")))?;
-    let message = after(address, ": ").filter(|_| address.starts_with("http"))?;
+    if !address.starts_with("http") {
+        return None;
+    }
+    let message = after(address, ": ")?;
     Some((Form::Reply { status, code: None }, one_line(message)))
 }
 

@@ -53,13 +53,11 @@ pub struct Phase {
 
 impl Phase {
     /// A reply that leaves out the state time says nothing against the one that is known.
-    pub(crate) fn completed_by(self, known: &Self) -> Self {
-        Self {
-            since: self
-                .since
-                .or(known.since.filter(|_| self.state == known.state)),
-            ..self
+    pub(crate) fn completed_by(mut self, known: &Self) -> Self {
+        if self.state == known.state {
+            self.since = self.since.or(known.since);
         }
+        self
     }
 }
 
@@ -185,7 +183,9 @@ impl Job {
 
     pub(crate) fn replace_summary(&mut self, summary: Summary) {
         if summary.name != self.summary.name {
-            (self.family, self.search_text) = Self::index_terms(&self.key, &summary.name);
+            let (family, search_text) = Self::index_terms(&self.key, &summary.name);
+            self.family = family;
+            self.search_text = search_text;
         }
         self.summary = summary;
     }

@@ -36,8 +36,8 @@ impl PauseOption {
                     .strip_prefix("pause_duration:")
                     .and_then(documented_duration);
                 // Two durations that disagree leave the deadline unknown.
-                stated =
-                    Some(duration.filter(|_| stated.is_none_or(|earlier| earlier == duration)));
+                let disagrees = stated.is_some_and(|earlier| earlier != duration);
+                stated = Some(if disagrees { None } else { duration });
             }
             found = Self::Enabled(stated.unwrap_or(Some(DEFAULT)));
         }

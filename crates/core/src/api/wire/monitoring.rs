@@ -60,11 +60,14 @@ struct MetricContext {
 pub(crate) fn usage(page: &Page) -> Usage {
     let mut usage = Usage::default();
     for Metric { name, scalar } in page.items().flatten() {
+        if name.origin.as_deref() == Some("user") {
+            continue;
+        }
         // 64-bit integers come as strings.
         let value = scalar
             .as_f64()
             .or_else(|| serde_json::from_str(scalar.as_str()?).ok());
-        let Some(value) = value.filter(|_| name.origin.as_deref() != Some("user")) else {
+        let Some(value) = value else {
             continue;
         };
         let (field, value) = match name.name.as_str() {
