@@ -29,6 +29,7 @@ pub mod read;
 pub mod record;
 pub mod run;
 pub mod search;
+mod sorting;
 pub mod text;
 pub mod time;
 pub mod wording;

@@ -35,7 +35,11 @@ const RUNNERS: &str = "allownondeterministickeycoders allowunsafetriggers apiroo
     serviceaccount serviceaccountemail streaming subnetwork transformnamemapping typecheckadditional \
     typecheckstrictness update updatecompatibilityversion usepublicips usetransformservice waituntilfinishduration \
     workerdisktype workerharnesscontainerimage workermachinetype workerregion workerzone zone environmentconfig \
-    environmentoptions environmenttype environmentcachemillis";
+    environmentoptions environmenttype environmentcachemillis artifactport awsdisablessl directembeddockerpython \
+    directnumworkers directrunnerbundlerepeat directrunningmode directtestsplits expansionport flinkmaster \
+    flinksubmituberjar flinkversion hdfsfullurls jobport jobserverjavalauncher jobserverjvmproperties jobservertimeout \
+    maxparallelism nowaituntilfinish prismlogkind prismloglevel profilepostprocessintervalsec profilerstopaftercrash \
+    profilerstopaftersec profileuploadintervalsec s3disablessl sparkmasterurl sparksubmituberjar sparkversion";
 
 /// A hash of each option's value, by its name.
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -57,18 +57,13 @@ fn parts(name: &str) -> Vec<&str> {
 
 /// Also without what a person or a launcher may have added to try again.
 fn family_parts(name: &str) -> Vec<&str> {
-    let all = parts(name);
-    let mut lasting = without_generated(&all);
-    let ends_in_letters_after_time =
-        matches!(all[..], [.., time, last] if is_time(time) && last.len() == 8);
-    if ends_in_letters_after_time && lasting.last() == all.last() {
-        lasting.pop();
-    }
+    let mut lasting = lasting_parts(name);
+    let is_numbered_try =
+        |part: &str| is_retry(part) && part.ends_with(|c: char| c.is_ascii_digit());
+    lasting.retain(|part| !is_numbered_try(part));
     while let [_, .., last] = lasting[..] {
-        let is_count_of_tries =
-            is_digits(last) && lasting.len() > 2 && is_retry(lasting[lasting.len() - 2]);
-        let is_long_number = is_digits(last) && last.len() >= 4;
-        if !(is_retry(last) || is_count_of_tries || is_long_number || looks_random(last)) {
+        let is_count_or_id = is_digits(last) && !(2..4).contains(&last.len());
+        if !(is_retry(last) || is_count_or_id || may_be_random(last)) {
             break;
         }
         lasting.pop();
@@ -83,8 +78,11 @@ fn is_retry(part: &str) -> bool {
     WORDS.contains(&part.trim_end_matches(|c: char| c.is_ascii_digit()))
 }
 
-/// Letters and digits that no word would have.
-fn looks_random(part: &str) -> bool {
+/// Eight random letters, the usual number, can read like a word. Other parts must have what no word would.
+fn may_be_random(part: &str) -> bool {
+    if part.len() == 8 {
+        return true;
+    }
     let bytes = part.as_bytes();
     let changes = bytes
         .windows(2)

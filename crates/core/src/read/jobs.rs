@@ -259,17 +259,19 @@ fn leave_phase(job: &mut Job, next: &State, unseen_for: TimeDelta) {
         .diagnosis
         .value()
         .is_some_and(|diagnosis| diagnosis.failure().is_some());
-    let request = before
-        .status
-        .into_value()
-        .and_then(|status| Some((status.requested?, status.requested_since)));
+    let earlier_request = match before.status.into_value() {
+        Some(status) => status
+            .requested
+            .map(|state| (state, status.requested_since)),
+        None => before.earlier_request,
+    };
     facts.of_phase = PhaseFacts {
         cause_while_pausing: if ends_pausing && has_cause {
             before.diagnosis
         } else {
             Known::Unread
         },
-        earlier_request: request.or(before.earlier_request),
+        earlier_request,
         pausing_since: if ends_pausing { since } else { None },
         entered_within: Some(unseen_for),
         ..PhaseFacts::default()

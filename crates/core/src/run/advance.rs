@@ -5,6 +5,7 @@ use chrono::TimeDelta;
 use super::{
     Chosen, Ending, Entry, Outcome, Reason,
     checks::{Clearance, WAIT_FOR_READ},
+    entry::Attempts,
     entry::{Start, Step, Workers},
 };
 use crate::{
@@ -67,6 +68,15 @@ pub(super) fn advance(entry: &mut Entry, event: Event, cx: &mut Context) -> bool
     let next = match (entry.step.clone(), event) {
         (Step::Ended { .. }, _) => None,
 
+        // What changed the job may have been the update whose reply was lost.
+        (_, Event::End(_, reason) | Event::Checked(Clearance::Skip(reason)))
+            if let Some(sent) = entry.lost_update() =>
+        {
+            Some(Step::Watched {
+                sent,
+                so_far: Outcome::NotKnownToBeSent.because(reason),
+            })
+        }
         (Step::Held(reason), Event::End(..)) => Some(Step::unsent(Outcome::HeldBack, reason)),
         (Step::Waiting { .. } | Step::Reading { .. }, Event::End(outcome, reason)) => {
             Some(Step::unsent(outcome, reason))
@@ -116,7 +126,10 @@ pub(super) fn advance(entry: &mut Entry, event: Event, cx: &mut Context) -> bool
                 entry.chosen = Chosen::In(job.phase().clone());
             }
             Some(Step::Sending {
-                attempts: attempts + 1,
+                attempts: Attempts {
+                    count: attempts.count + 1,
+                    ..attempts
+                },
                 sent: now,
             })
         }
@@ -150,7 +163,7 @@ pub(super) fn advance(entry: &mut Entry, event: Event, cx: &mut Context) -> bool
 }
 
 /// The last read did not come, or has grown old while the update waited for a connection.
-fn read_again(entry: &Entry, attempts: u8, since: Time, cx: &mut Context) -> Step {
+fn read_again(entry: &Entry, attempts: Attempts, since: Time, cx: &mut Context) -> Step {
     let was_read = cx
         .store
         .find(&entry.job)
@@ -171,12 +184,15 @@ fn read_again(entry: &Entry, attempts: u8, since: Time, cx: &mut Context) -> Ste
     }
 }
 
-fn after_reply(attempts: u8, sent: Time, result: Result<(), Problem>, cx: &Context) -> Step {
+fn after_reply(attempts: Attempts, sent: Time, result: Result<(), Problem>, cx: &Context) -> Step {
     match result {
         Ok(()) => Step::Accepted { sent },
         // A 429 is no attempt: the service did not look at the update.
         Err(problem) if problem.fault == Fault::Quota && cx.may_send_again => Step::Waiting {
-            attempts: attempts - 1,
+            attempts: Attempts {
+                count: attempts.count - 1,
+                ..attempts
+            },
             unclear_since: None,
         },
         Err(problem) if problem.leaves_doubt() => {
@@ -190,7 +206,7 @@ fn after_reply(attempts: u8, sent: Time, result: Result<(), Problem>, cx: &Conte
 }
 
 /// A resume that was accepted may show no sign for minutes, so one that got no answer at all is given that long.
-fn in_doubt(attempts: u8, sent: Time, reason: Reason, cx: &Context) -> Step {
+fn in_doubt(attempts: Attempts, sent: Time, reason: Reason, cx: &Context) -> Step {
     let was_answered =
         matches!(&reason, Reason::UpdateFailed(problem) if problem.fault == Fault::Unavailable);
     let soonest = cx.timer.now() + TIME_TO_SHOW;
@@ -216,6 +232,16 @@ fn follow(entry: &Entry, sent: Time, job: Option<&Job>, cx: &mut Context) -> Opt
         moved,
         moved.and_then(|job| outcome(cx.action, job.state())),
     ) {
+        // By now an update that got lost can't take effect, so what the job does is somebody else's doing.
+        (Step::Watched { so_far, .. }, ..)
+            if so_far.outcome == Outcome::NotKnownToBeSent
+                && cx.timer.wait_until(sent + WAIT_WHILE_REQUESTED) =>
+        {
+            Some(Step::Ended {
+                sent: Some(sent),
+                ending: so_far.clone(),
+            })
+        }
         (Step::Running(start), Some(job), None | Some(Outcome::Resumed))
             if job.state().is_live() =>
         {
@@ -304,11 +330,12 @@ fn conclude(entry: &Entry, sent: Time, outcome: Outcome, job: &Job, cx: &mut Con
         }
         // Its cause decides what is held back, so it ends only once that has had its say.
         Outcome::Failed | Outcome::PausedAgain => {
-            ending.paused_at = if *job.state() == State::Paused {
-                job.phase().since
-            } else {
-                None
-            };
+            // A pause by hand, or one that came much later, is not this run's to retry.
+            let is_relapse =
+                job.failure().is_some() && cx.timer.now() - sent <= WATCH_WITHOUT_WORKERS;
+            if is_relapse && *job.state() == State::Paused {
+                ending.paused_at = job.phase().since;
+            }
             so_far == Some(outcome)
                 && !job.diagnosis().is_unread()
                 && *job.state() != State::Pausing
@@ -346,10 +373,16 @@ fn await_sign(entry: &Entry, sent: Time, job: Option<&Job>, cx: &mut Context) ->
         let is_given_up = cx
             .timer
             .wait_until((*check_at).max(cx.holding_since) + WAIT_FOR_READ);
-        return match (had_no_effect, cx.may_send_again && *attempts < MAX_ATTEMPTS) {
+        return match (
+            had_no_effect,
+            cx.may_send_again && attempts.count < MAX_ATTEMPTS,
+        ) {
             _ if is_requested => Some(Step::Accepted { sent }),
             (true, true) => Some(Step::Waiting {
-                attempts: *attempts,
+                attempts: Attempts {
+                    lost: Some(sent),
+                    ..*attempts
+                },
                 unclear_since: None,
             }),
             (false, _) if !is_given_up => None,

@@ -6,7 +6,7 @@ use super::{Chosen, Entry, Reason, claim::Ownership};
 use crate::{
     job::{Action, Blocked, Job},
     known::Known,
-    read::Store,
+    read::{Relaunch, Store},
     time::Time,
 };
 
@@ -91,8 +91,10 @@ impl Entry {
 
 fn relaunch_clearance(job: &Job, store: &Store, listed_since: Time) -> Clearance {
     match store.relaunch_as_of(listed_since, job) {
-        Known::AsOf(_, found) if found.later_job().is_some() => {
-            Clearance::Skip(Reason::Relaunched(found))
+        Known::AsOf(_, found @ Relaunch::Probable(_)) => Clearance::Skip(Reason::Relaunched(found)),
+        // No wait will tell more, so it is left for a person to retry.
+        Known::AsOf(_, found @ Relaunch::Possible(_)) => {
+            Clearance::Unclear(Reason::Relaunched(found), TimeDelta::zero())
         }
         Known::AsOf(..) => Clearance::Clear,
         Known::Unread => Clearance::Unclear(Reason::RelaunchUnknown(None), WAIT_FOR_LAUNCH),

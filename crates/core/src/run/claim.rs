@@ -11,6 +11,9 @@ use crate::{
 /// Pausing, resuming and pausing again each take minutes, so all three can't fit into this.
 const TOO_SOON_FOR_ANOTHER: TimeDelta = TimeDelta::minutes(5);
 
+/// Where the messages show the launch, they probably show a resume too. That is trusted for this long.
+const TRUST_IN_SILENCE: TimeDelta = TimeDelta::hours(2);
+
 /// Times are by the service's clock.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -52,8 +55,10 @@ impl PauseClaim {
         let Some(diagnosis) = job.diagnosis().value() else {
             return Ownership::Undecided(Undecided::MessagesUnread);
         };
-        // Messages that show the launch would show a resume too.
-        let shows_starts = diagnosis.workers_started.is_some();
+        let ours_within = match diagnosis.workers_started {
+            Some(_) => TRUST_IN_SILENCE,
+            None => TOO_SOON_FOR_ANOTHER,
+        };
         if diagnosis.workers_started > Some(self.requested_at) {
             Ownership::Other(Blocked::PausedSince)
         } else if let Some(failure) = diagnosis
@@ -66,9 +71,7 @@ impl PauseClaim {
             }
         } else if !self.was_accepted {
             Ownership::Undecided(Undecided::NotKnownToBeSent)
-        } else if shows_starts
-            || since.is_some_and(|since| since - self.requested_at <= TOO_SOON_FOR_ANOTHER)
-        {
+        } else if since.is_some_and(|since| since - self.requested_at <= ours_within) {
             Ownership::Ours
         } else {
             Ownership::Undecided(Undecided::NoSign)

@@ -41,7 +41,7 @@ pub(crate) enum Chosen {
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub(super) enum Step {
     Waiting {
-        attempts: u8,
+        attempts: Attempts,
         /// Since when a check has had no answer.
         unclear_since: Option<Time>,
     },
@@ -49,16 +49,16 @@ pub(super) enum Step {
     Held(Reason),
     /// Its turn has come, and the job is read one last time.
     Reading {
-        attempts: u8,
+        attempts: Attempts,
         since: Time,
     },
     Sending {
-        attempts: u8,
+        attempts: Attempts,
         sent: Time,
     },
     /// The reply was lost. Only a read at `check_at` or later can show that the update had no effect.
     InDoubt {
-        attempts: u8,
+        attempts: Attempts,
         sent: Time,
         check_at: Time,
         reason: Reason,
@@ -77,6 +77,21 @@ pub(super) enum Step {
         sent: Option<Time>,
         ending: Ending,
     },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Attempts {
+    pub count: u8,
+    /// When the last one left whose reply was lost. It may yet take effect.
+    pub lost: Option<Time>,
+}
+
+impl Attempts {
+    pub(super) const NONE: Self = Self {
+        count: 0,
+        lost: None,
+    };
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -132,7 +147,7 @@ impl Status {
 
 impl Step {
     pub(super) const NEW: Self = Self::Waiting {
-        attempts: 0,
+        attempts: Attempts::NONE,
         unclear_since: None,
     };
 
@@ -155,9 +170,8 @@ impl Start {
         match self.workers {
             Workers::Awaited => None,
             Workers::Seen => Some(Outcome::Resumed.into()),
-            Workers::Assumed | Workers::Unreadable => {
-                Some(Outcome::Resumed.because(Reason::WorkersUnseen))
-            }
+            Workers::Assumed => Some(Outcome::Resumed.because(Reason::WorkersUnseen)),
+            Workers::Unreadable => Some(Outcome::Unseen.because(Reason::Unreadable(None))),
             Workers::Overdue => Some(Outcome::NoWorkers.into()),
             Workers::Refused(shortage) => {
                 Some(Outcome::NoWorkers.because(Reason::Shortage(shortage)))
@@ -237,11 +251,27 @@ impl Entry {
         }
     }
 
+    /// For an entry that waits to be sent again: when its last update left.
+    pub(super) fn lost_update(&self) -> Option<Time> {
+        match self.step {
+            Step::Waiting { attempts, .. } | Step::Reading { attempts, .. } => attempts.lost,
+            _ => None,
+        }
+    }
+
+    /// Its update has left, and the job is not yet known to be healthy or to have gone wrong.
+    pub(super) fn is_starting(&self) -> bool {
+        match &self.step {
+            Step::Running(start) if start.is_in_doubt() => true,
+            _ => self.sent().is_some() && self.outcome().is_none_or(Outcome::is_open),
+        }
+    }
+
     /// For an entry of a pause run. `None` if no pause can be this entry's doing.
     pub(crate) fn claim(&self, clock: &Clock) -> Option<PauseClaim> {
-        let requested_at = clock.to_service(self.sent()?);
+        let requested_at = clock.to_service(self.sent().or(self.lost_update())?);
         let (was_accepted, paused_at) = match self.status() {
-            Status::Sending | Status::InDoubt => (false, None),
+            Status::Waiting | Status::Sending | Status::InDoubt => (false, None),
             Status::Accepted => (true, None),
             Status::Settled(ending) if ending.outcome == Outcome::Paused => {
                 (true, ending.paused_at)

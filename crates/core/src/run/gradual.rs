@@ -10,6 +10,7 @@ use super::{Entry, Outcome, UPDATES_PER_MINUTE, entry::Step};
 use crate::{
     cause::CauseGroup,
     job::{Accelerator, Job, ProjectId},
+    sorting::InOrder,
     time::Time,
 };
 
@@ -26,7 +27,8 @@ const LEAST_AT_A_TIME: usize = 3;
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct Pool {
     pub region: String,
-    accelerators: Vec<Accelerator>,
+    /// `None` if they could not be read, so that other jobs do not vouch for this one.
+    accelerators: Option<Vec<Accelerator>>,
 }
 
 /// Jobs whose resumes would go wrong alike.
@@ -58,7 +60,7 @@ impl Needs {
         Self {
             pool: Pool {
                 region: job.key.region().into(),
-                accelerators: accelerators.unwrap_or_default(),
+                accelerators,
             },
             project: job.key.project().clone(),
             cause: job.cause().map(|cause| cause.group),
@@ -94,8 +96,6 @@ pub(super) struct Contender<'a> {
     pub index: usize,
     pub job: &'a Job,
     pub needs: &'a Needs,
-    /// It was put in against a doubt, so it is the least worth risking others for.
-    pub goes_last: bool,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -134,7 +134,8 @@ impl<'a> Ramp<'a> {
             return;
         };
         match (&entry.step, entry.outcome()) {
-            (Step::Running(start), _) if start.is_in_doubt() && vouches => self.start(needs, sent),
+            (_, None) => self.start(needs, sent),
+            _ if vouches && entry.is_starting() && !entry.has_ended() => self.start(needs, sent),
             (step, Some(Outcome::Resumed)) if vouches => {
                 self.counts(needs)
                     .into_iter()
@@ -149,10 +150,6 @@ impl<'a> Ramp<'a> {
                     .for_each(|count| count.is_closed = true);
             }
 
-            (Step::Watched { .. }, Some(outcome)) if outcome.is_open() && vouches => {
-                self.start(needs, sent)
-            }
-            (_, None) => self.start(needs, sent),
             _ => {}
         }
     }
@@ -183,8 +180,7 @@ impl<'a> Ramp<'a> {
     /// Takes out those that may go now. The first of a pool or project is the one with the least work to lose,
     /// and after it the soonest deadline goes first.
     pub(super) fn admit(&mut self, contenders: &mut Vec<Contender<'a>>, now: Time) -> Vec<usize> {
-        let has_others = contenders.iter().any(|contender| !contender.goes_last);
-        contenders.sort_by_cached_key(|contender| {
+        *contenders = contenders.drain(..).in_order_of(|contender| {
             let work = self
                 .would_be_first(contender.needs)
                 .then(|| work_done(contender.job));
@@ -196,7 +192,7 @@ impl<'a> Ramp<'a> {
             )
         });
         let admitted = contenders.extract_if(.., |contender| {
-            let may_go = !(contender.goes_last && has_others) && self.has_room(contender.needs);
+            let may_go = self.has_room(contender.needs);
             if may_go {
                 self.start(contender.needs, now);
             }

@@ -15,6 +15,7 @@ use crate::{
     job::{Action, Blocked, Job, JobKey, State},
     known::{Known, Problem},
     read::{Part, Relaunch, Store},
+    sorting::InOrder,
     text::clip,
     time::{Clock, Time},
 };
@@ -107,7 +108,9 @@ impl Plan {
             }
         }
         if self.action == Action::Resume {
-            lines.sort_by_cached_key(|line| line.job.soonest_deadline());
+            lines = lines
+                .into_iter()
+                .in_order_of(|line| line.job.soonest_deadline());
         }
         let unread = self.unread.iter().map(|candidate| {
             let problem = store
@@ -239,7 +242,6 @@ impl<'a> PlanReport<'a> {
                     index,
                     job: line.job,
                     needs: &needs[index],
-                    goes_last: line.accepts_relaunch(),
                 });
             }
         }

@@ -3,8 +3,8 @@
 //! An update counts from when it is sent until a minute after its reply, as the service may have received it
 //! at any time between the two. The runs' own records say what has been spent.
 
+use crate::sorting::InOrder;
 use chrono::TimeDelta;
-use itertools::Itertools;
 
 use super::{Run, Runs, entry::Step};
 use crate::time::{Time, Timer};
@@ -47,7 +47,7 @@ impl Runs {
 
     /// How long the quota holds up this many more updates.
     pub(super) fn quota_wait(&self, count: usize, now: Time) -> TimeDelta {
-        let releases: Vec<Time> = self.releases(now).sorted().collect();
+        let releases = self.releases(now).in_order_of(|time| *time);
         if count == 0 || releases.len() + count <= UPDATES_PER_MINUTE {
             return TimeDelta::zero();
         }

@@ -16,6 +16,7 @@ use crate::{
     job::{Action, Blocked, JobKey},
     known::{Fault, Problem},
     read::{Part, Store, WantedRead, delay_after},
+    sorting::InOrder,
     time::{Clock, Time, Timer},
 };
 
@@ -62,7 +63,7 @@ impl Runs {
         let oldest_first = (0..self.runs.len()).rev();
         let held: Vec<usize> = oldest_first
             .filter(|place| self.held.contains_key(&self.runs[*place].id))
-            .collect();
+            .in_order_of(|place| !self.runs[*place].has_urgent_resume(store, timer.service_now()));
         for &place in &held {
             self.follow(place, store, timer, &mut effects.failed_pauses);
         }
@@ -97,6 +98,12 @@ impl Runs {
         effects
     }
 
+    /// Since when this console has held the run with no break.
+    pub(super) fn holding_since(&self, run: &Run, timer: &Timer) -> Time {
+        let taken_up = self.held.get(&run.id);
+        taken_up.map_or(timer.now(), |since| timer.awake_since().max(*since))
+    }
+
     /// Gives each of these entries of one run its event.
     pub(super) fn apply(
         &mut self,
@@ -113,6 +120,7 @@ impl Runs {
             .iter()
             .flat_map(|run| &run.entries)
             .any(Entry::has_shown_workers);
+        let holding_since = self.holding_since(&self.runs[place], timer);
         let run = &mut self.runs[place];
         let mut context = Context {
             action: run.action,
@@ -120,10 +128,7 @@ impl Runs {
             may_send_again: run.stopped.is_none(),
             guards_the_rest: run.has_waiting(),
             service_shows_workers,
-            holding_since: self
-                .held
-                .get(&run.id)
-                .map_or(timer.now(), |since| timer.awake_since().max(*since)),
+            holding_since,
             store,
             timer,
         };
@@ -167,12 +172,12 @@ impl Runs {
             .enumerate()
             .filter(|(_, entry)| !entry.has_ended())
         {
-            let is_unsent = entry.is_waiting() || entry.is_held();
+            let is_pending = entry.is_waiting() || entry.is_held();
             let event = match (&entry.step, overtaken.get(&index), &run.stopped) {
                 (Step::Sending { .. }, ..) if !in_flight.contains(&index) => Event::Orphaned,
                 (_, Some(reason), _) => Event::End(Outcome::Skipped, reason.clone()),
-                (_, _, Some(reason)) if is_unsent => Event::End(Outcome::NotSent, reason.clone()),
-                _ if is_unsent => continue,
+                (_, _, Some(reason)) if is_pending => Event::End(Outcome::NotSent, reason.clone()),
+                _ if is_pending => continue,
                 _ => Event::Poll,
             };
             events.push((index, event));

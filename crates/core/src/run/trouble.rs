@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Entry, Outcome, Run,
-    entry::{Step, Workers},
+    entry::Step,
     gradual::{Needs, Scope},
 };
 use crate::{
@@ -87,20 +87,19 @@ impl Entry {
                     .map(|scope| (TroubleKind::PausedAgain, scope))
                     .collect()
             }
-            (Step::Running(start), _) => {
-                let mut errors = job
-                    .startup()
-                    .value()
-                    .into_iter()
-                    .flat_map(|startup| &startup.errors);
-                match start.workers {
-                    Workers::Refused(shortage) => of_shortage(Some(shortage), needs),
-                    _ if errors.any(|group| Some(*group) == needs.cause) => {
-                        vec![(TroubleKind::SameError, old_cause)]
-                    }
-                    _ => Vec::new(),
+            (Step::Running(_), _) => match job.startup().value() {
+                // Even a job that got some workers may have taken the last.
+                Some(startup) if startup.shortage.is_some() => of_shortage(startup.shortage, needs),
+                Some(startup)
+                    if startup
+                        .errors
+                        .iter()
+                        .any(|group| Some(*group) == needs.cause) =>
+                {
+                    vec![(TroubleKind::SameError, old_cause)]
                 }
-            }
+                _ => Vec::new(),
+            },
             _ => Vec::new(),
         }
     }

@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 use itertools::Itertools;
 
 use super::{
-    Entry, Outcome, Reason, Run, Runs, Trouble, TroubleKind,
+    Entry, Reason, Run, Runs, Trouble, TroubleKind,
     advance::Event,
     checks::{self, Clearance},
     entry::Step,
@@ -15,6 +15,7 @@ use super::{
 use crate::{
     job::Action,
     read::{Part, Store},
+    sorting::InOrder,
     time::{Time, Timer},
 };
 
@@ -59,13 +60,13 @@ impl Runs {
             .iter()
             .enumerate()
             .filter(|(_, entry)| entry.is_waiting() || entry.is_held());
-        let by_deadline = unsent.sorted_by_cached_key(|(_, entry)| match store.find(&entry.job) {
+        let by_deadline = unsent.in_order_of(|(_, entry)| match store.find(&entry.job) {
             Some(job) if run.action == Action::Resume => Some(job.soonest_deadline()),
             _ => None,
         });
         let mut cleared = Cleared::default();
         let mut events = Vec::new();
-        for (queue_place, (index, entry)) in by_deadline.enumerate() {
+        for (queue_place, (index, entry)) in by_deadline.into_iter().enumerate() {
             let moment = store
                 .find(&entry.job)
                 .and_then(|job| last_safe_moment(job, queue_place));
@@ -82,11 +83,10 @@ impl Runs {
                     events.push((index, Event::LastSafeMoment));
                     cleared.urgent.push(index);
                 }
-                // There is no time left to wait for the answer, so a person must decide.
-                (Clearance::Unclear(reason @ Reason::RelaunchUnknown(Some(_)), _), _)
-                    if is_urgent =>
-                {
-                    events.push((index, Event::Hold(reason)))
+                // There is little time left to wait for the answer, so a person must soon decide.
+                (Clearance::Unclear(reason, limit), _) if is_urgent => {
+                    let clearance = Clearance::Unclear(reason, limit.min(checks::WAIT_FOR_READ));
+                    events.push((index, Event::Checked(clearance)))
                 }
                 (clearance @ Clearance::Skip(_), _) => {
                     events.push((index, Event::Checked(clearance)))
@@ -176,15 +176,16 @@ impl Runs {
         {
             ramp.start(needs, now);
         }
-        let mut contenders = run.contenders(others, store);
+        // One that was put in against a doubt is the least worth risking others for.
+        let has_undoubted = run.waiting().any(|entry| !entry.accepts_relaunch);
+        let next = others
+            .into_iter()
+            .filter(|index| !(has_undoubted && run.entries[*index].accepts_relaunch));
+        let mut contenders = run.contenders(next, store);
         turns.extend(ramp.admit(&mut contenders, now));
 
         let patience = WAIT_FOR_START.max(run.watch() + checks::WAIT_FOR_READ);
-        let holding_since = self
-            .held
-            .get(&run.id)
-            .map_or(now, |since| timer.awake_since().max(*since));
-        if now - holding_since > checks::WAIT_FOR_READ {
+        if now - self.holding_since(run, timer) > checks::WAIT_FOR_READ {
             let stuck = contenders
                 .iter()
                 .filter_map(|contender| ramp.stuck_since(contender.needs, now - patience));
@@ -204,10 +205,7 @@ impl Runs {
     fn slow_start(&self, scope: Scope, store: &Store, now: Time) -> Option<Trouble> {
         let mut entries = self.runs.iter().flat_map(|run| &run.entries);
         let entry = entries.find(|entry| {
-            let is_starting = entry.outcome().is_none_or(Outcome::is_open)
-                || matches!(entry.step, Step::Running(start) if start.is_in_doubt());
-            is_starting
-                && entry.sent().is_some()
+            entry.is_starting()
                 && entry
                     .needs
                     .as_ref()
@@ -237,7 +235,6 @@ impl Run {
                 index,
                 job: store.find(&entry.job)?,
                 needs: entry.needs.as_ref()?,
-                goes_last: entry.accepts_relaunch,
             })
         };
         indices.into_iter().filter_map(contender).collect()
@@ -267,6 +264,15 @@ impl Run {
         firsts
             .map(|(entry, start)| (entry, start.since + self.watch()))
             .collect()
+    }
+
+    pub(super) fn has_urgent_resume(&self, store: &Store, service_now: Time) -> bool {
+        let unsent = self
+            .entries
+            .iter()
+            .filter(|entry| entry.is_waiting() || entry.is_held());
+        let mut moments = unsent.filter_map(|entry| last_safe_moment(store.find(&entry.job)?, 0));
+        self.action == Action::Resume && moments.any(|moment| moment <= service_now)
     }
 
     pub(super) fn end_of_first_watch(&self) -> Option<Time> {

@@ -6,7 +6,9 @@ use chrono::{
 };
 use serde::Deserialize;
 
-use super::{Chosen, DEFAULT_WATCH, Ending, Entry, Outcome, Reason, Run, RunId, entry::Step};
+use super::{
+    Chosen, DEFAULT_WATCH, Ending, Entry, Outcome, Reason, Run, RunId, entry::Attempts, entry::Step,
+};
 use crate::{
     job::{Action, JobKey, Phase, State},
     record,
@@ -103,9 +105,13 @@ impl StoredEntry {
                 sent,
                 ending: Outcome::Unseen.into(),
             },
-            (StoredStep::Sending | StoredStep::InDoubt, Some(sent)) => {
-                Step::Sending { attempts: 1, sent }
-            }
+            (StoredStep::Sending | StoredStep::InDoubt, Some(sent)) => Step::Sending {
+                attempts: Attempts {
+                    count: 1,
+                    lost: None,
+                },
+                sent,
+            },
             (StoredStep::Following, Some(sent)) => Step::Accepted { sent },
         };
         Entry {

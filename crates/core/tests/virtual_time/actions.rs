@@ -417,3 +417,28 @@ fn a_run_that_waits_on_dead_credentials_says_so() {
         "Not sent. Its present state could not be read. Your sign-in has expired."
     );
 }
+
+#[test]
+fn a_lost_update_that_shows_late_is_followed_though_it_waits_to_be_sent_again() {
+    let mut world = World::with((0..70).map(|number| Job::running(&format!("j{number}"))));
+    world.service.settings.reaction = seconds(20);
+    world.service.settings.shows_requested_state = false;
+    world
+        .service
+        .fail(1, "PUT", Fault::ReplyAfterEffect(Response::error(503, "")));
+    let run = world.act_on_all(Pause);
+    assert_eq!(world.finish(run), "70 paused");
+}
+
+#[test]
+fn a_pause_that_never_arrived_does_not_claim_one_that_came_hours_later() {
+    let mut world = World::with([Job::running("j1")]);
+    world
+        .service
+        .fail(3, "PUT", Fault::Reply(Response::error(503, "")));
+    let run = world.act(Pause, "j1");
+    world.pass(hours(2));
+    world.service.request("j1", State::Pausing).unwrap();
+    world.pass(minutes(2));
+    assert_eq!(world.tally(run), "1 not known to be sent");
+}

@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 /// Lowest first.
 const FLOORS: [&[&str]; 10] = [
-    &["text", "time"],
+    &["sorting", "text", "time"],
     &["known", "mistake", "record"],
     &["cause"],
     &["job"],

@@ -130,7 +130,8 @@ fn unreadable_messages_and_metrics_say_so_and_the_actions_still_work() {
         "Its messages could not be read. Permission denied: No."
     );
     let run = world.act(Action::Resume, "j1");
-    assert_eq!(world.finish(run), "1 resumed");
+    assert_eq!(world.finish(run), "1 with outcome unknown");
+    assert_eq!(world.state("j1"), "Running");
 }
 
 #[test]

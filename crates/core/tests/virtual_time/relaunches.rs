@@ -42,6 +42,9 @@ fn a_later_job_with_the_same_options_is_a_relaunch_under_any_generated_name() {
         ("orders-2027-01-02-09-30", "orders-2027-01-02-11-05"),
         ("orders-try1", "orders-try2"),
         ("orders", "orders-retry"),
+        ("orders", "orders-2"),
+        ("orders-try1-eu", "orders-try2-eu"),
+        ("orders-hbtemora", "orders-plaidune"),
         (
             "orders-20270102093055-abcdefgh",
             "orders-20270102110000-ponmlkji",

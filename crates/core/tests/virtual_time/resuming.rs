@@ -424,3 +424,45 @@ fn with_slow_calls_two_tabs_and_a_colleague_a_full_region_costs_at_most_one_job(
         );
     }
 }
+
+#[test]
+fn a_colleagues_resume_is_not_taken_for_one_that_was_seen_before_an_earlier_pause() {
+    let mut world = World::with([Job::paused("j1")]);
+    world.service.settings.resuming_takes = Some(seconds(40));
+    let run = world.act(Resume, "j1");
+    world.finish(run);
+    world.pass(hours(1));
+    world
+        .service
+        .happen("j1", sim::Event::Becomes(State::Paused));
+    world.pass(minutes(1));
+    world.service.request("j1", State::Running).unwrap();
+    let run = world.act(Cancel, "j1");
+    assert_eq!(world.finish(run), "1 skipped");
+}
+
+#[test]
+fn retry_does_not_offer_a_pause_by_hand_that_followed_the_resume() {
+    let mut world = World::with([Job::paused("j1")]);
+    let run = world.act(Resume, "j1");
+    world.finish(run);
+    world.service.request("j1", State::Pausing).unwrap();
+    world.pass(minutes(2));
+    assert_eq!(world.tally(run), "1 paused again");
+    assert_eq!(world.run(run).retryable().count(), 0);
+}
+
+#[test]
+fn a_job_at_its_last_safe_moment_does_not_wait_behind_an_older_run() {
+    let running = (0..300).map(|number| Job::running(&format!("j{number}")));
+    let urgent = Job::paused("urgent")
+        .lasting("1h")
+        .in_state(State::Paused, minutes(58));
+    let mut world = World::with(running.chain([urgent]));
+    world.act_on_all(Pause);
+    world.pass(seconds(10));
+    world.act(Resume, "urgent");
+    world.until(seconds(70), |world| {
+        world.service.job("urgent").state != State::Paused
+    });
+}
