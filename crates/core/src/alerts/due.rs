@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use chrono::TimeDelta;
-use itertools::Itertools;
 
 use super::{
     Alert, Ledger, Mention, Sight,
@@ -13,6 +12,7 @@ use crate::{
     cause::CauseGroup,
     job::{Job, ProjectId, State, StateGroup, Urgency},
     read::Relaunch,
+    sorting::InOrder,
     time::{Time, Timer},
 };
 
@@ -47,8 +47,9 @@ impl Ledger {
             }
             let paused = sight
                 .paused()
-                .sorted_by_cached_key(|job| (job.soonest_deadline(), &job.key));
+                .in_order_of(|job| (job.soonest_deadline(), &job.key));
             let jobs: Vec<Mention> = paused
+                .into_iter()
                 .map(|job| Mention::of(job, sight.store, timer.service_now()))
                 .collect();
             if !jobs.is_empty() {
@@ -59,9 +60,7 @@ impl Ledger {
         let paused = sight
             .paused()
             .filter_map(|job| Some((job, self.pauses.get(&job.key)?)));
-        let paused = paused
-            .sorted_by_cached_key(|(job, _)| (job.soonest_deadline(), &job.key))
-            .collect();
+        let paused = paused.in_order_of(|(job, _)| (job.soonest_deadline(), &job.key));
         let mut due = Due {
             ledger: self,
             sight,
@@ -138,7 +137,7 @@ impl<'a> Due<'a> {
                 *group,
             )
         });
-        let due_times: Vec<(Time, Option<CauseGroup>)> = due_times.sorted().collect();
+        let due_times = due_times.in_order_of(|due| *due);
         let (first_due, group) = *due_times.first()?;
         if !self.timer.wait_until(first_due) {
             return None;
@@ -265,7 +264,8 @@ impl<'a> Due<'a> {
                     .report(run, store, self.timer, true)
                     .unsent()
                     .filter_map(|entry| entry.job);
-                let jobs = self.mention(unsent.sorted_by_cached_key(|job| job.soonest_deadline()));
+                let jobs =
+                    self.mention(unsent.in_order_of(|job| job.soonest_deadline()).into_iter());
                 (!jobs.is_empty()).then_some(Alert::Unsent {
                     run: run.id,
                     action: run.action,
@@ -314,7 +314,10 @@ impl<'a> Due<'a> {
 
     fn is_read(&self, project: &ProjectId) -> bool {
         let store = self.sight.store;
-        store.has_all_paused_of(project) && store.list_problem(project).is_none()
+        let is_fresh = self
+            .blind_from(project)
+            .is_none_or(|from| from > self.timer.now() + BLIND_TOGETHER);
+        is_fresh && store.has_all_paused_of(project) && store.list_problem(project).is_none()
     }
 
     fn seeing(&mut self) -> Option<Alert> {

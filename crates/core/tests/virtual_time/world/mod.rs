@@ -286,6 +286,16 @@ impl World {
             while self.delivers_alerts
                 && let Some(alert) = console.alert().cloned()
             {
+                assert_ne!(
+                    self.alerts
+                        .iter()
+                        .rev()
+                        .take(5)
+                        .filter(|told| **told == alert)
+                        .count(),
+                    5,
+                    "{alert:?} comes again and again"
+                );
                 console.mark_told(&alert);
                 self.alerts.push(alert);
                 requests.extend(console.poll(now));
