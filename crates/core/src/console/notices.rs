@@ -8,6 +8,7 @@ use super::Console;
 use crate::{
     job::ProjectId,
     known::{Fault, Problem},
+    sorting::InOrder,
 };
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -69,8 +70,9 @@ impl Console {
         let failures = failures
             .into_group_map()
             .into_iter()
-            .sorted_by(|(_, a), (_, b)| a.cmp(b));
+            .in_order_of(|(_, projects)| projects.clone());
         let mut notices: Vec<Notice> = failures
+            .into_iter()
             .map(|(problem, projects)| Notice::ListFailed { projects, problem })
             .collect();
         for id in projects {
@@ -99,7 +101,7 @@ impl Console {
             .filter(|(regions, _)| !regions.is_empty())
             .into_group_map()
             .into_iter()
-            .sorted()
+            .in_order_of(Clone::clone)
         {
             notices.push(Notice::RegionsFailed {
                 projects,

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use itertools::Itertools;
-
 use super::{Console, JobReport, Screen};
 use crate::{
     alerts::Alert,
@@ -13,6 +11,7 @@ use crate::{
     pipelines::Pipelines,
     read::{Freshness, JobId, OpenJob},
     run::{PlanReport, RunId, RunReport},
+    sorting::InOrder,
     time::Time,
 };
 
@@ -49,7 +48,9 @@ impl Console {
         let paused = self
             .paused_or_pausing()
             .filter(|job| *job.state() == State::Paused);
-        let sorted = paused.sorted_by_cached_key(|job| (job.soonest_deadline(), &job.key));
+        let sorted = paused
+            .in_order_of(|job| (job.soonest_deadline(), &job.key))
+            .into_iter();
         sorted.map(|job| JobReport::new(job, self)).collect()
     }
 

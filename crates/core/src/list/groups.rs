@@ -8,6 +8,7 @@ use crate::{
     cause::{Cause, CauseGroup},
     job::{Job, ProjectId, State},
     read::{JobId, RECENT_FAILURE, Store},
+    sorting::InOrder,
     time::Time,
 };
 
@@ -64,7 +65,9 @@ pub(super) fn by_cause(
         });
         groups[place].jobs.push(id);
     }
-    groups.sort_by_key(|group| group.heading == Heading::OlderFailures);
+    groups = groups
+        .into_iter()
+        .in_order_of(|group| group.heading == Heading::OlderFailures);
     if !others.is_empty() {
         groups.push(Group {
             heading: Heading::Others,
@@ -112,7 +115,9 @@ pub(crate) fn shared_causes<'a>(
         by_group(&mut store.jobs().live())
             .into_iter()
             .filter_map(|(group, mut paused)| {
-                paused.sort_by_cached_key(|job| (job.soonest_deadline(), job.key.clone()));
+                paused = paused
+                    .into_iter()
+                    .in_order_of(|job| (job.soonest_deadline(), job.key.clone()));
                 Some(SharedCause {
                     cause: paused.first()?.cause()?,
                     paused,
@@ -120,7 +125,5 @@ pub(crate) fn shared_causes<'a>(
                 })
             });
     let shared = causes.filter(|shared| shared.paused.len() + shared.failed.len() > 1);
-    shared
-        .sorted_by_key(|shared| (std::cmp::Reverse(shared.paused.len()), shared.cause.group))
-        .collect()
+    shared.in_order_of(|shared| (std::cmp::Reverse(shared.paused.len()), shared.cause.group))
 }

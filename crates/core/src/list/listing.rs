@@ -10,6 +10,7 @@ use crate::{
     job::{Action, Blocked, Job, JobKey, Kind, ProjectId, State, StateGroup},
     read::{JobId, Part, Place, RECENT_FAILURE, Store, WantedRead},
     search::{Matcher, Needs, Search},
+    sorting::InOrder,
     time::Time,
 };
 
@@ -125,9 +126,10 @@ impl Listing {
                 .map(|id| Item::Job(*id)),
         );
         if query.expires_before.is_some() && query.sort.column == super::Column::Deadline {
-            listing
+            listing.items = listing
                 .items
-                .sort_by_cached_key(|item| item.job().and_then(|id| jobs.get(id)).map(end_of));
+                .into_iter()
+                .in_order_of(|item| item.job().and_then(|id| jobs.get(id)).map(end_of));
         }
         if query.sort.descending {
             listing.items.reverse();
@@ -285,7 +287,9 @@ impl Builder<'_> {
                 self.listing.is_count_open[group] = true;
                 ended.truncate(LABELS_OF_LATEST);
             }
-            ended.sort_by_key(|(_, job, _)| std::cmp::Reverse(job.summary.created));
+            ended = ended
+                .into_iter()
+                .in_order_of(|(_, job, _)| std::cmp::Reverse(job.summary.created));
             ended
                 .into_iter()
                 .for_each(|(id, job, needs)| self.judge(id, job, needs, matcher));

@@ -23,6 +23,7 @@ use crate::{
     mistake::Mistake,
     read::{Store, WantedRead},
     search::Search,
+    sorting::InOrder,
     time::Time,
 };
 
@@ -110,7 +111,7 @@ impl Pipelines {
                 pipelines.rows.push(pipeline);
             }
         }
-        pipelines.rows.sort_by_cached_key(|row| {
+        pipelines.rows = pipelines.rows.into_iter().in_order_of(|row| {
             (
                 Reverse(row.figure(query.column)),
                 row.name.clone(),
@@ -140,8 +141,8 @@ fn gather<'a>(store: &'a Store, projects: &[ProjectId]) -> Vec<(Option<String>, 
         let by_name = jobs
             .into_iter()
             .into_group_map_by(|job| (job.pipeline_name(), job.key.region()));
-        let in_order = by_name.into_iter().sorted_by(|(a, _), (b, _)| a.cmp(b));
-        gathered.extend(in_order.map(|((name, _), jobs)| (name, jobs)));
+        let in_order = by_name.into_iter().in_order_of(|(name, _)| name.clone());
+        gathered.extend(in_order.into_iter().map(|((name, _), jobs)| (name, jobs)));
     }
     gathered
 }
@@ -156,8 +157,9 @@ impl Pipeline {
         wanted: &mut Vec<WantedRead>,
     ) -> Self {
         let finished = jobs.iter().filter(|job| *job.state() == State::Done);
-        let run_times: Vec<TimeDelta> =
-            finished.filter_map(|job| job.run_time()).sorted().collect();
+        let run_times: Vec<TimeDelta> = finished
+            .filter_map(|job| job.run_time())
+            .in_order_of(|time| *time);
         let usual = run_times.get(run_times.len() / 2).copied();
         let past_run = |job: &&Job| {
             let end = match job.state() {

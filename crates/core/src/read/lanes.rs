@@ -1,5 +1,6 @@
 //! The reads that are due, in lanes of falling priority, and the share of the read quota that each may use.
 
+use crate::sorting::InOrder;
 use std::collections::VecDeque;
 
 use chrono::TimeDelta;
@@ -89,7 +90,7 @@ impl Lanes {
         may_send: impl Fn(Lane, &Read) -> bool,
     ) -> Option<(Lane, Read)> {
         let now = timer.now();
-        let mut order: Vec<(Option<Time>, Lane)> = (self.queues.iter())
+        let order: Vec<(Option<Time>, Lane)> = (self.queues.iter())
             .map(|(lane, queue)| {
                 (
                     queue
@@ -99,7 +100,9 @@ impl Lanes {
                 )
             })
             .collect();
-        order.sort_by_key(|(starved_since, lane)| (starved_since.is_none(), *starved_since, *lane));
+        let order = order
+            .into_iter()
+            .in_order_of(|(starved_since, lane)| (starved_since.is_none(), *starved_since, *lane));
         for (_, lane) in order {
             let queue = &mut self.queues[lane];
             let has_budget = lane == Lane::Runs

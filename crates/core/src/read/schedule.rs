@@ -9,6 +9,7 @@ use super::{
 use crate::{
     job::{Job, Kind, ProjectId, State, StateGroup, limits::View},
     known::{Fault, Known},
+    sorting::InOrder,
     time::{Time, Timer},
 };
 
@@ -80,7 +81,9 @@ impl<'a> Schedule<'a> {
             .filter(|want| self.is_unmet(want) && self.may_try(&want.read, false))
             .map(|want| want.read.clone())
             .collect();
-        reads.sort_by_cached_key(|read| self.store.read_at(read));
+        reads = reads
+            .into_iter()
+            .in_order_of(|read| self.store.read_at(read));
         reads
     }
 
@@ -154,7 +157,7 @@ impl<'a> Schedule<'a> {
                 }
             }
         }
-        due.sort_by_key(|(time, _)| *time);
+        due = due.into_iter().in_order_of(|(time, _)| *time);
         due.into_iter().map(|(_, read)| read).collect()
     }
 

@@ -17,6 +17,7 @@ use crate::{
         Sdk, Stage, State, Summary,
     },
     known::Problem,
+    sorting::InOrder,
     text::clip,
     time,
 };
@@ -241,7 +242,7 @@ impl Job {
             },
             wall_time: wall_time(&options),
             directories: temp.chain(staging).unique().collect(),
-            accelerators: accelerators.sorted().dedup().collect(),
+            accelerators: accelerators.unique().in_order_of(Clone::clone),
             is_template,
             launch_options: pipeline.hashed(&display_data),
         }
@@ -257,8 +258,7 @@ impl Job {
             .iter()
             .flatten()
             .filter_map(stage)
-            .sorted()
-            .collect()
+            .in_order_of(Clone::clone)
     }
 
     /// The user's transforms that were fused into each stage, by the stage's number.
