@@ -49,7 +49,7 @@ async fn the_database_is_back_so_the_forty_jobs_that_it_paused_are_resumed() {
         .await
         .shows("6d 23h left")
         .await
-        .shows("Keep this tab open")
+        .shows("within an hour")
         .await;
     app.dialog()
         .lacks("bystander")

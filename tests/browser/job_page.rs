@@ -248,7 +248,10 @@ async fn fifty_stages_with_long_names_stay_readable() {
         .map(|number| format!("ReadFromBigQuery{number}/Read/SDFBoundedSourceReader/ParDo"))
         .collect();
     let app = App::open(
-        simulator([Job::paused("j1").with(|job| (job.stages, job.steps) = (50, steps))]),
+        simulator([Job::paused("j1").with(|job| {
+            job.stages = 50;
+            job.steps = steps;
+        })]),
         JOB_PAGE,
     )
     .await;
@@ -272,11 +275,54 @@ async fn a_job_can_be_resumed_without_its_messages_or_metrics() {
     service.fail_always("/j1/me", Fault::Reply(Response::error(500, "Broken")));
     let app = App::open(service, JOB_PAGE).await;
     app.section("Why it paused")
-        .shows("The messages could not be read")
+        .shows("Its messages could not be read")
         .await;
     app.section("Work that a cancel")
-        .shows("The metrics could not be read")
+        .shows("Its metrics could not be read")
         .await;
     app.act(app.within("main"), "Resume").await;
-    app.progress().shows("Resumed.").await;
+    app.progress().shows("waiting for its workers").await;
+    assert_eq!(app.updates(), ["j1 RUNNING"]);
+}
+
+#[tokio::test]
+async fn an_unchecked_bucket_shows_on_the_row_and_gets_no_tick() {
+    let mut service = simulator([Job::paused("j1").with_bucket("shut")]);
+    service.buckets.insert("shut".into(), Bucket::forbidden());
+    let app = App::open(service, "?project=demo").await;
+    app.row("job-j1")
+        .shows("bucket shut were not checked")
+        .await
+        .click("job-j1")
+        .await;
+    app.section("Before you resume")
+        .shows("not checked")
+        .await
+        .lacks("No rule")
+        .await;
+}
+
+#[tokio::test]
+async fn a_pausing_job_has_its_time_left_and_an_unreadable_duration_is_unknown() {
+    let mut service = simulator([]);
+    service.settings.transition = TimeDelta::hours(1);
+    service.add(
+        Job::running("j1")
+            .lasting("2h")
+            .in_state(State::Pausing, TimeDelta::zero()),
+    );
+    service.add(Job::paused("j2").lasting("1d12h"));
+    let app = App::open(service, "?project=demo").await;
+    app.within("h1")
+        .shows("is cancelled in 2 hours")
+        .await
+        .shows("1 deadline is unknown")
+        .await;
+    app.row("job-j1").shows("2h").await;
+    app.row("job-j2")
+        .shows("unknown")
+        .await
+        .click("job-j2")
+        .await;
+    app.section("Time left").shows("Unknown").await;
 }

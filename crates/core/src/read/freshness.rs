@@ -1,7 +1,5 @@
 //! How far what has been read can be trusted.
 
-use std::fmt;
-
 use chrono::TimeDelta;
 
 use super::{Pace, Part, Read, Store, project::Project};
@@ -26,22 +24,15 @@ pub struct Freshness {
     pub has_all_paused: bool,
     /// No job at all can be missing, so a count is more than a lower bound.
     pub has_all_jobs: bool,
+    /// The oldest ended jobs were dropped to keep within the cap.
+    pub is_cut: bool,
 }
 
 /// A project, or one region of it.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub struct Place {
     pub project: ProjectId,
     pub region: Option<String>,
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match &self.region {
-            Some(region) => write!(f, "{} in {region}", self.project),
-            None => self.project.fmt(f),
-        }
-    }
 }
 
 impl Store {
@@ -64,6 +55,7 @@ impl Store {
                 .collect(),
             is_reading_history: read.iter().any(|project| project.owes_history()),
             has_all_paused: projects().all(|project| self.has_all_paused_of(&project.id)),
+            is_cut: self.is_cut(),
             has_all_jobs: !self.is_cut()
                 && projects().all(|project| self.has_all_jobs_of(&project.id)),
         }
@@ -87,27 +79,28 @@ impl Store {
     }
 
     /// Whether every live job has been listed, other than paused ones that may sort further down.
-    pub fn has_refreshed(&self, project: &ProjectId) -> bool {
+    pub(crate) fn has_refreshed(&self, project: &ProjectId) -> bool {
         self.projects
             .get(project)
             .is_some_and(|project| project.refreshed_at().is_some())
     }
 
-    pub fn has_all_paused_of(&self, id: &ProjectId) -> bool {
-        let audit_keeps_failing = self
-            .backoff
-            .setback(&Read::History(id.clone()))
-            .is_some_and(|setback| setback.failures > 3);
+    pub(crate) fn has_all_paused_of(&self, id: &ProjectId) -> bool {
+        self.has_paused_of_regions_that_answered(id) && self.failed_regions(id).is_empty()
+    }
+
+    pub(crate) fn has_paused_of_regions_that_answered(&self, id: &ProjectId) -> bool {
+        let audit = self.backoff.failed_read(&Read::History(id.clone()));
+        let audit_keeps_failing = audit.is_some_and(|audit| audit.failures > 3);
         self.projects.get(id).is_some_and(|project| {
             project.refreshed_at().is_some()
-                && project.failed_regions().is_empty()
                 && project.unreadable() == 0
-                && (self.paused_order.is_with_live() || !project.owes_history())
-                && !(self.paused_order.may_be_last() && audit_keeps_failing)
+                && (self.paused_position.is_with_live() || !project.owes_history())
+                && !(self.paused_position.may_be_last() && audit_keeps_failing)
         })
     }
 
-    pub fn has_all_jobs_of(&self, id: &ProjectId) -> bool {
+    pub(crate) fn has_all_jobs_of(&self, id: &ProjectId) -> bool {
         self.has_all_paused_of(id)
             && self
                 .projects
@@ -115,7 +108,7 @@ impl Store {
                 .is_some_and(|project| !project.owes_history())
     }
 
-    pub fn failed_regions(&self, project: &ProjectId) -> Vec<&str> {
+    pub(crate) fn failed_regions(&self, project: &ProjectId) -> Vec<&str> {
         self.projects
             .get(project)
             .into_iter()
@@ -124,13 +117,18 @@ impl Store {
     }
 
     /// How many of the project's jobs came in a form that could not be read.
-    pub fn unreadable_jobs(&self, project: &ProjectId) -> usize {
+    pub(crate) fn unreadable_jobs(&self, project: &ProjectId) -> usize {
         self.projects.get(project).map_or(0, Project::unreadable)
     }
 
     /// When the last refresh began after which no paused job could be missing, by the local clock.
-    pub fn last_complete_read(&self, project: &ProjectId) -> Option<Time> {
+    pub(crate) fn last_complete_read(&self, project: &ProjectId) -> Option<Time> {
         self.projects.get(project)?.last_complete_read
+    }
+
+    /// When the project's present stretch of complete reads began.
+    pub(crate) fn first_complete_read(&self, project: &ProjectId) -> Option<Time> {
+        self.projects.get(project)?.first_complete_read
     }
 
     /// Since when a job could have paused unseen in this project.

@@ -1,12 +1,13 @@
 //! The reads that are due, in lanes of falling priority, and the share of the read quota that each may use.
 
+use crate::sorting::InOrder;
 use std::collections::VecDeque;
 
 use chrono::TimeDelta;
 use enum_map::EnumMap;
 
 use super::Read;
-use crate::time::{Clock, Time};
+use crate::time::{Time, Timer};
 
 /// Dataflow's quota for each user, of which other tabs need some too.
 const READS_PER_MINUTE: usize = 15_000;
@@ -45,10 +46,10 @@ struct Queue {
 struct Budget(VecDeque<Time>);
 
 impl Budget {
-    fn has_room(&mut self, limit: usize, clock: &Clock) -> bool {
+    fn has_room(&mut self, limit: usize, timer: &mut Timer) -> bool {
         self.0
-            .drain(..self.0.partition_point(|sent| *sent + MINUTE <= clock.now()));
-        self.0.len() < limit || clock.has_reached(self.0[0] + MINUTE)
+            .drain(..self.0.partition_point(|sent| *sent + MINUTE <= timer.now()));
+        self.0.len() < limit || timer.wait_until(self.0[0] + MINUTE)
     }
 }
 
@@ -60,33 +61,36 @@ pub(super) struct Lanes {
 }
 
 impl Lanes {
-    pub fn fill(&mut self, lane: Lane, reads: Vec<Read>, now: Time) {
+    pub(super) fn fill(&mut self, lane: Lane, reads: Vec<Read>, now: Time) {
         let queue = &mut self.queues[lane];
-        queue.waiting_since = queue
-            .waiting_since
-            .or(Some(now))
-            .filter(|_| !reads.is_empty());
+        queue.waiting_since = if reads.is_empty() {
+            None
+        } else {
+            queue.waiting_since.or(Some(now))
+        };
         queue.reads = reads.into();
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.queues.values().all(|queue| queue.reads.is_empty())
     }
 
     /// A read has been sent.
-    pub fn spend(&mut self, lane: Lane, now: Time) {
+    pub(super) fn spend(&mut self, lane: Lane, now: Time) {
         self.all.0.push_back(now);
-        self.bulk.0.extend((lane == Lane::Bulk).then_some(now));
+        if lane == Lane::Bulk {
+            self.bulk.0.push_back(now);
+        }
     }
 
     /// The most urgent read that `may_send` accepts.
-    pub fn next(
+    pub(super) fn next(
         &mut self,
-        clock: &Clock,
+        timer: &mut Timer,
         may_send: impl Fn(Lane, &Read) -> bool,
     ) -> Option<(Lane, Read)> {
-        let now = clock.now();
-        let mut order: Vec<(Option<Time>, Lane)> = (self.queues.iter())
+        let now = timer.now();
+        let order: Vec<(Option<Time>, Lane)> = (self.queues.iter())
             .map(|(lane, queue)| {
                 (
                     queue
@@ -96,13 +100,15 @@ impl Lanes {
                 )
             })
             .collect();
-        order.sort_by_key(|(starved_since, lane)| (starved_since.is_none(), *starved_since, *lane));
+        let order = order
+            .into_iter()
+            .in_order_of(|(starved_since, lane)| (starved_since.is_none(), *starved_since, *lane));
         for (_, lane) in order {
             let queue = &mut self.queues[lane];
             let has_budget = lane == Lane::Runs
                 || queue.reads.is_empty()
-                || (self.all.has_room(READS_PER_MINUTE * 4 / 5, clock)
-                    && (lane != Lane::Bulk || self.bulk.has_room(READS_PER_MINUTE / 4, clock)));
+                || (self.all.has_room(READS_PER_MINUTE * 4 / 5, timer)
+                    && (lane != Lane::Bulk || self.bulk.has_room(READS_PER_MINUTE / 4, timer)));
             let Some(place) = queue
                 .reads
                 .iter()

@@ -14,15 +14,18 @@ use chrono::TimeDelta;
 use super::{
     cursor::{Cursor, FULL_PAGE, Pages},
     jobs::{Jobs, Stamp},
-    paused_order::PausedOrder,
+    paused_position::PausedPosition,
 };
 use crate::{
-    api::{Call, Problem},
+    api::Call,
+    api::wire::UNNAMED_REGION,
     job::{ProjectId, State},
+    known::Problem,
     time::Time,
 };
 
 const SMALLEST_PAGE: usize = 100;
+const LONG_GAP: TimeDelta = TimeDelta::minutes(3);
 const AUDIT_EVERY: TimeDelta = TimeDelta::hours(1);
 /// A quarter of the shortest pause.
 const AUDIT_FOR_PAUSES_EVERY: TimeDelta = TimeDelta::minutes(15);
@@ -55,6 +58,10 @@ struct Sweep {
 }
 
 impl Sweep {
+    fn may_have_missed(&self, region: &str) -> bool {
+        self.failed_regions.contains(region) || self.failed_regions.contains(UNNAMED_REGION)
+    }
+
     fn absorb(&mut self, page: PageFacts, stamp: Stamp) -> Result<Pages, Problem> {
         if self.cursor.token().is_none() {
             *self = Self {
@@ -76,6 +83,8 @@ pub(super) struct Project {
     pub added: Time,
     /// When the last refresh began after which no paused job could be missing.
     pub last_complete_read: Option<Time>,
+    /// The same, for the first of those since there was last a long gap between them.
+    pub first_complete_read: Option<Time>,
     refresh: Sweep,
     refresh_size: usize,
     last_refresh: Option<Sweep>,
@@ -89,11 +98,12 @@ pub(super) struct Project {
 }
 
 impl Project {
-    pub fn new(id: ProjectId, now: Time) -> Self {
+    pub(super) fn new(id: ProjectId, now: Time) -> Self {
         Self {
             id,
             added: now,
             last_complete_read: None,
+            first_complete_read: None,
             refresh: Sweep::default(),
             // A page takes seconds whatever its size, and most projects fit on a full one.
             refresh_size: FULL_PAGE,
@@ -107,35 +117,52 @@ impl Project {
     }
 
     /// When the last whole refresh began.
-    pub fn refreshed_at(&self) -> Option<Time> {
+    pub(super) fn refreshed_at(&self) -> Option<Time> {
         self.last_refresh.as_ref().map(|sweep| sweep.start.sent)
     }
 
-    pub fn owes_history(&self) -> bool {
+    /// No paused job can be missing as of the last refresh.
+    pub(super) fn note_complete_read(&mut self) {
+        let gap = self
+            .refreshed_at()
+            .zip(self.last_complete_read)
+            .map(|(now, before)| now - before);
+        if gap.is_none_or(|gap| gap > LONG_GAP) {
+            self.first_complete_read = self.refreshed_at();
+        }
+        self.last_complete_read = self.refreshed_at();
+    }
+
+    pub(super) fn owes_history(&self) -> bool {
         self.owes_history
     }
 
     /// Whether every job that ended since this time has been read, in the regions that answered.
-    pub fn reaches_back_to(&self, time: Option<Time>) -> bool {
+    pub(super) fn reaches_back_to(&self, time: Option<Time>) -> bool {
         !self.owes_history
             || (self.pass_finds_missed && self.history.last_end.is_some_and(|end| Some(end) < time))
     }
 
-    pub fn failed_regions(&self) -> BTreeSet<&str> {
+    pub(super) fn failed_regions(&self) -> BTreeSet<&str> {
         self.finished_sweeps()
             .flat_map(|sweep| &sweep.failed_regions)
             .map(String::as_str)
             .collect()
     }
 
-    pub fn missed_in_last_refresh(&self, region: &str) -> bool {
+    pub(super) fn missed_in_last_refresh(&self, region: &str) -> bool {
         self.last_refresh
             .as_ref()
-            .is_some_and(|sweep| sweep.failed_regions.contains(region))
+            .is_some_and(|sweep| sweep.may_have_missed(region))
+    }
+
+    pub(super) fn may_have_missed(&self, region: &str) -> bool {
+        self.finished_sweeps()
+            .any(|sweep| sweep.may_have_missed(region))
     }
 
     /// Rows that could not be read. The history includes the top of the list, so the two are not added.
-    pub fn unreadable(&self) -> usize {
+    pub(super) fn unreadable(&self) -> usize {
         self.finished_sweeps()
             .map(|sweep| sweep.unreadable)
             .max()
@@ -146,7 +173,7 @@ impl Project {
         self.last_refresh.iter().chain(&self.last_history)
     }
 
-    pub fn refresh_due(&self, interval: Option<TimeDelta>, asked: Time) -> Option<Time> {
+    pub(super) fn refresh_due(&self, interval: Option<TimeDelta>, asked: Time) -> Option<Time> {
         match self.refreshed_at() {
             _ if self.refresh.cursor.token().is_some() => Some(self.added),
             None => Some(self.added),
@@ -156,7 +183,7 @@ impl Project {
     }
 
     /// When the next page of the pass that is owed is due.
-    pub fn owed_history_due(&self) -> Option<Time> {
+    pub(super) fn owed_history_due(&self) -> Option<Time> {
         let is_new_pass = self.history.cursor.token().is_none() && self.last_history.is_some();
         let wait = if is_new_pass {
             REREAD_AT_MOST_EVERY
@@ -166,23 +193,30 @@ impl Project {
         (self.owes_history && self.last_refresh.is_some()).then_some(self.history_answered + wait)
     }
 
-    pub fn audit_due(&self, order: PausedOrder, wants_ended_jobs: bool) -> Option<Time> {
+    pub(super) fn audit_due(
+        &self,
+        position: PausedPosition,
+        wants_ended_jobs: bool,
+    ) -> Option<Time> {
         let every = match (
-            order.may_be_last() || self.unreadable() > 0,
+            position.may_be_last() || self.unreadable() > 0,
             wants_ended_jobs,
         ) {
             (true, _) => AUDIT_FOR_PAUSES_EVERY,
             (false, true) => AUDIT_EVERY,
             (false, false) => return None,
         };
-        let last = self.last_history.as_ref().filter(|_| !self.owes_history)?;
+        if self.owes_history {
+            return None;
+        }
+        let last = self.last_history.as_ref()?;
         Some(match self.history.cursor.token() {
             Some(_) => self.history_answered + AUDIT_PAGE_EVERY,
             None => last.start.sent + every,
         })
     }
 
-    pub fn refresh_call(&self) -> Call {
+    pub(super) fn refresh_call(&self) -> Call {
         let token = self.refresh.cursor.token();
         Call::list(
             &self.id,
@@ -195,7 +229,7 @@ impl Project {
         )
     }
 
-    pub fn history_call(&self) -> Call {
+    pub(super) fn history_call(&self) -> Call {
         Call::list(
             &self.id,
             self.history.cursor.page_size,
@@ -203,19 +237,19 @@ impl Project {
         )
     }
 
-    pub fn refresh_failed(&mut self) {
+    pub(super) fn refresh_failed(&mut self) {
         self.refresh = Sweep::default();
     }
 
-    pub fn history_failed(&mut self, problem: Problem) -> Result<Pages, Problem> {
+    pub(super) fn history_failed(&mut self, problem: Problem) -> Result<Pages, Problem> {
         self.history.cursor.recover_from(problem)
     }
 
-    pub fn absorb_refresh(
+    pub(super) fn absorb_refresh(
         &mut self,
         page: PageFacts,
         stamp: Stamp,
-        order: PausedOrder,
+        position: PausedPosition,
         jobs: &mut Jobs,
     ) -> Result<Pages, Problem> {
         let seen_before = self
@@ -232,7 +266,8 @@ impl Project {
 
         let sweep = std::mem::take(&mut self.refresh);
         let earlier = self.last_refresh.replace(sweep.clone());
-        self.account_for_live_jobs(&sweep, earlier.as_ref().filter(|_| has_more), jobs);
+        let partial = if has_more { earlier.as_ref() } else { None };
+        self.account_for_live_jobs(&sweep, partial, jobs);
         if !has_more {
             self.history = Sweep::default();
             self.finish_history(sweep, true, jobs);
@@ -243,8 +278,9 @@ impl Project {
                 .flat_map(|history| &history.failed_regions)
                 .chain(&earlier.failed_regions);
             let has_been_away = sweep.start.sent - earlier.start.sent > AUDIT_FOR_PAUSES_EVERY;
-            if (has_been_away && order.may_be_last()) || seen_before.is_none() {
-                (self.owes_history, self.pass_finds_missed) = (true, false);
+            if (has_been_away && position.may_be_last()) || seen_before.is_none() {
+                self.owes_history = true;
+                self.pass_finds_missed = false;
             } else if known_gaps.any(|region| !sweep.failed_regions.contains(region)) {
                 self.pass_finds_missed &=
                     self.owes_history && self.history.failed_regions.is_empty();
@@ -252,8 +288,9 @@ impl Project {
             }
         } else {
             // The first refresh is also the start of the first pass over the history.
-            (self.history, self.pass_finds_missed, self.history_answered) =
-                (sweep, true, stamp.sent);
+            self.history = sweep;
+            self.pass_finds_missed = true;
+            self.history_answered = stamp.sent;
         }
         Ok(Pages::Done)
     }
@@ -267,7 +304,7 @@ impl Project {
             }
             live += 1;
             if job.listed_by.max(job.read_by) >= sweep.start.request
-                || sweep.failed_regions.contains(job.key.region())
+                || sweep.may_have_missed(job.key.region())
             {
                 return;
             }
@@ -285,7 +322,7 @@ impl Project {
         self.refresh_size = (live + SMALLEST_PAGE / 2).clamp(SMALLEST_PAGE, FULL_PAGE);
     }
 
-    pub fn absorb_history(
+    pub(super) fn absorb_history(
         &mut self,
         page: PageFacts,
         stamp: Stamp,

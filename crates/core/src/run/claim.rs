@@ -11,6 +11,9 @@ use crate::{
 /// Pausing, resuming and pausing again each take minutes, so all three can't fit into this.
 const TOO_SOON_FOR_ANOTHER: TimeDelta = TimeDelta::minutes(5);
 
+/// Where the messages show the launch, they probably show a resume too. That is trusted for this long.
+const TRUST_IN_SILENCE: TimeDelta = TimeDelta::hours(2);
+
 /// Times are by the service's clock.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -25,7 +28,17 @@ pub struct PauseClaim {
 pub(crate) enum Ownership {
     Ours,
     Other(Blocked),
-    Undecided(&'static str),
+    Undecided(Undecided),
+}
+
+/// Why it can't be told whose pause a job is in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Undecided {
+    MessagesUnread,
+    MetErrors,
+    NotKnownToBeSent,
+    NoSign,
 }
 
 impl PauseClaim {
@@ -39,13 +52,13 @@ impl PauseClaim {
                 Ownership::Other(Blocked::PausedSince)
             };
         }
-        let Some(diagnosis) = job.diagnosis() else {
-            return Ownership::Undecided(
-                "Its messages, which would show whose pause this is, could not be read",
-            );
+        let Some(diagnosis) = job.diagnosis().value() else {
+            return Ownership::Undecided(Undecided::MessagesUnread);
         };
-        // Messages that show the launch would show a resume too.
-        let shows_starts = diagnosis.workers_started.is_some();
+        let ours_within = match diagnosis.workers_started {
+            Some(_) => TRUST_IN_SILENCE,
+            None => TOO_SOON_FOR_ANOTHER,
+        };
         if diagnosis.workers_started > Some(self.requested_at) {
             Ownership::Other(Blocked::PausedSince)
         } else if let Some(failure) = diagnosis
@@ -54,20 +67,14 @@ impl PauseClaim {
         {
             match failure.is_confirmed {
                 true => Ownership::Other(Blocked::PausedItself),
-                false => Ownership::Undecided(
-                    "It met errors after the pause was requested, and may have paused itself",
-                ),
+                false => Ownership::Undecided(Undecided::MetErrors),
             }
         } else if !self.was_accepted {
-            Ownership::Undecided(
-                "The pause is not known to have been sent, so someone else may have paused it",
-            )
-        } else if shows_starts
-            || since.is_some_and(|since| since - self.requested_at <= TOO_SOON_FOR_ANOTHER)
-        {
+            Ownership::Undecided(Undecided::NotKnownToBeSent)
+        } else if since.is_some_and(|since| since - self.requested_at <= ours_within) {
             Ownership::Ours
         } else {
-            Ownership::Undecided("Nothing shows whether it has been resumed and paused again since")
+            Ownership::Undecided(Undecided::NoSign)
         }
     }
 }

@@ -1,188 +1,355 @@
-//! Decides which of a run's updates may go now.
+//! One poll of the runs that this console holds: what has happened, and which updates go.
+
+use std::collections::{HashMap, HashSet};
 
 use chrono::TimeDelta;
+use itertools::Itertools;
 
-use super::{Entry, Outcome, Run, Step, follow::WAIT_FOR_READ, trial::last_safe_moment};
+use super::{
+    Entry, Outcome, Reason, Run, Runs,
+    advance::{Context, Event, advance},
+    checks,
+    entry::Step,
+};
 use crate::{
-    job::{Action, Blocked, Job},
-    read::{Part, Relaunch, Store, Wish},
-    time::{Clock, Time},
+    api::{Call, Request, RequestId},
+    job::{Action, Blocked, JobKey},
+    known::{Fault, Problem},
+    read::{Part, Store, WantedRead, delay_after},
+    sorting::InOrder,
+    time::{Clock, Time, Timer},
 };
 
-/// The job is read just before each update. For what can't be undone, the reply may be no older than this.
-const FRESH_FOR_FINAL: TimeDelta = TimeDelta::seconds(1);
-const FRESH: TimeDelta = TimeDelta::seconds(3);
-/// If the job itself can't be read, a pause or a resume goes by a list that is no older than this.
-const FRESH_LIST: TimeDelta = TimeDelta::seconds(20);
-/// Time for other tabs to hear of a change in storage.
-const TIME_TO_HEAR: TimeDelta = TimeDelta::milliseconds(500);
+/// A run that nobody held for longer than this is not sent: what was confirmed may be the wrong thing by now.
+const LATEST_RESUME: TimeDelta = TimeDelta::hours(1);
+const LATEST_OTHER: TimeDelta = TimeDelta::minutes(2);
+/// How far `due` may fall behind before it is stored again.
+const DUE_PRECISION: TimeDelta = TimeDelta::seconds(20);
+/// About ten minutes of nothing but 429s.
+const MAX_QUOTA_REFUSALS: u32 = 30;
+/// A poll looks at every entry, so in a large run replies share one.
+const REST_FOR_EACH_ENTRY: TimeDelta = TimeDelta::microseconds(200);
+
+/// What a poll of the runs asks of its caller.
+#[derive(Debug, Default)]
+pub(crate) struct Effects {
+    pub updates: Vec<Request>,
+    pub reads: Vec<WantedRead>,
+    pub failed_pauses: Vec<JobKey>,
+    /// One entry's step may free another's, so another poll is due.
+    pub has_changed: bool,
+    /// The least time until the next.
+    pub rest: TimeDelta,
+}
 
 /// How many updates may be sent now.
-pub(super) struct Room {
-    pub in_quota: usize,
-    pub on_the_wire: usize,
+struct Room {
+    in_quota: usize,
+    on_the_wire: usize,
     /// How many more jobs may be read ahead of their update.
-    pub to_read_ahead: usize,
-    pub is_shared: bool,
+    to_read_ahead: usize,
 }
 
-enum Readiness {
-    End(Outcome, String),
-    Wait,
-    Ready,
-}
-
-impl Run {
-    /// The entries that wait for nothing but their last read and the quota. Those that no longer apply are skipped.
-    fn ready_entries(
+impl Runs {
+    pub(crate) fn poll(
         &mut self,
         store: &Store,
-        clock: &Clock,
-        wishes: &mut Vec<Wish>,
-    ) -> Vec<usize> {
-        let mut ready = Vec::new();
-        for index in 0..self.entries.len() {
-            let entry = &self.entries[index];
-            if entry.step != Step::Waiting {
-                continue;
-            }
-            wishes.push(Wish::new(Part::Details, &entry.job));
-            match self.readiness(entry, store, clock, wishes) {
-                Readiness::End(outcome, reason) => self.entries[index].end(outcome, &reason),
-                Readiness::Wait => {}
-                Readiness::Ready => ready.push(index),
-            }
+        timer: &mut Timer,
+        slots: usize,
+        mut next_id: impl FnMut() -> RequestId,
+    ) -> Effects {
+        self.take_up(timer.now());
+        let mut effects = Effects::default();
+        let oldest_first = (0..self.runs.len()).rev();
+        let held: Vec<usize> = oldest_first
+            .filter(|place| self.held.contains_key(&self.runs[*place].id))
+            .in_order_of(|place| !self.runs[*place].has_urgent_resume(store, timer.service_now()));
+        for &place in &held {
+            self.follow(place, store, timer, &mut effects.failed_pauses);
         }
-        ready
-    }
-
-    fn readiness(
-        &self,
-        entry: &Entry,
-        store: &Store,
-        clock: &Clock,
-        wishes: &mut Vec<Wish>,
-    ) -> Readiness {
-        let Some(job) = store.find(&entry.job) else {
-            return Readiness::End(Outcome::Skipped, "Dataflow no longer lists it.".into());
+        let mut room = Room {
+            in_quota: self.room_in_quota(timer),
+            on_the_wire: slots.saturating_sub(self.in_flight.len()),
+            to_read_ahead: slots * 2,
         };
-        if !self.action.still_applies(&entry.chosen_in(), job.phase()) {
-            return Readiness::End(
-                Outcome::Skipped,
-                format!(
-                    "Its state changed after it was chosen, to {}.",
-                    job.state().label()
-                ),
-            );
-        }
-        if let Err(blocked) = store.check(self.action, job)
-            && blocked != Blocked::LimitsUnread
-        {
-            return Readiness::End(Outcome::Skipped, format!("When its time came, {blocked}."));
-        }
-        if self.action != Action::Resume {
-            return Readiness::Ready;
-        }
-        let has_time =
-            || last_safe_moment(job).is_none_or(|moment| !clock.service_has_reached(moment));
-        let resuming = &entry.unsaved.resuming;
-        match Some(store.relaunch_as_of(clock.awake_since(), job))
-            .filter(|_| !resuming.accepts_relaunch)
-        {
-            Some(found @ (Relaunch::Probable(_) | Relaunch::Possible(_))) => {
-                Readiness::End(Outcome::Skipped, format!("{}.", found.describe()))
+        for &place in &held {
+            let turns = self.whose_turn(place, store, timer);
+            for index in self.release(place, &turns, &mut room, store, timer) {
+                let id = next_id();
+                let run = &self.runs[place];
+                self.in_flight.insert(id, (run.id, index, timer.now()));
+                effects.updates.push(Request {
+                    id,
+                    call: Call::update(&run.entries[index].job, run.action),
+                });
             }
-            Some(found @ Relaunch::Unchecked) if resuming.owes_relaunch_check && has_time() => {
-                Readiness::End(Outcome::NotSent, format!("{}.", found.describe()))
+            self.move_due_on(place, timer.now());
+        }
+        let held: Vec<&Run> = held.into_iter().map(|place| &self.runs[place]).collect();
+        effects.reads = super::reads::wanted(&held, store, timer.now());
+        let entries: usize = held.iter().map(|run| run.entries.len()).sum();
+        effects.rest = REST_FOR_EACH_ENTRY * (entries as i32 + 1);
+        self.held.retain(|id, _| {
+            self.runs
+                .iter()
+                .any(|run| run.id == *id && !run.has_ended())
+        });
+        effects.has_changed = !self.changed.is_empty();
+        effects
+    }
+
+    /// Since when this console has held the run with no break.
+    pub(super) fn holding_since(&self, run: &Run, timer: &Timer) -> Time {
+        let taken_up = self.held.get(&run.id);
+        taken_up.map_or(timer.now(), |since| timer.awake_since().max(*since))
+    }
+
+    /// Gives each of these entries of one run its event.
+    pub(super) fn apply(
+        &mut self,
+        place: usize,
+        events: Vec<(usize, Event)>,
+        store: &Store,
+        timer: &mut Timer,
+    ) {
+        if events.is_empty() {
+            return;
+        }
+        let service_shows_workers = self
+            .runs
+            .iter()
+            .flat_map(|run| &run.entries)
+            .any(Entry::has_shown_workers);
+        let holding_since = self.holding_since(&self.runs[place], timer);
+        let run = &mut self.runs[place];
+        let mut context = Context {
+            action: run.action,
+            watch: run.watch(),
+            may_send_again: run.stopped.is_none(),
+            guards_the_rest: run.has_waiting(),
+            service_shows_workers,
+            holding_since,
+            store,
+            timer,
+        };
+        for (index, event) in events {
+            if advance(&mut run.entries[index], event, &mut context) {
+                self.changed.insert(run.id);
             }
-            Some(Relaunch::Checking) if has_time() => {
-                wishes.extend(store.relaunch_wishes(job));
-                Readiness::Wait
-            }
-            _ if self.awaits_trial(entry, job, clock) => Readiness::Wait,
-            _ => Readiness::Ready,
         }
     }
 
-    /// The indices of the entries whose updates go now.
-    pub(super) fn release(
+    /// Moves on the entries whose updates have left, and ends those that may no longer be sent.
+    fn follow(
         &mut self,
-        room: &mut Room,
+        place: usize,
         store: &Store,
-        clock: &Clock,
-        wishes: &mut Vec<Wish>,
-    ) -> Vec<usize> {
-        let (ready, now) = (self.ready_entries(store, clock, wishes), clock.now());
-        if room.is_shared && ready.len() > self.ready {
-            self.unsaved.sends_from = now + TIME_TO_HEAR;
+        timer: &mut Timer,
+        failed_pauses: &mut Vec<JobKey>,
+    ) {
+        let now = timer.now();
+        let run = &mut self.runs[place];
+        let latest = if run.action == Action::Resume {
+            LATEST_RESUME
+        } else {
+            LATEST_OTHER
+        };
+        if !run.is_settled() && now - run.due > latest {
+            run.stop(Reason::Late);
         }
-        let may_send = clock.has_reached(self.unsaved.sends_from);
-        let mut released = Vec::new();
-        for &index in &ready {
-            let entry = &mut self.entries[index];
-            let Some(job) = store
-                .find(&entry.job)
-                .filter(|_| room.in_quota > 0 && room.to_read_ahead > 0)
-            else {
-                entry.unsaved.read_after = None;
-                continue;
+        let in_flight: HashSet<usize> = self
+            .in_flight
+            .values()
+            .filter(|(id, ..)| *id == run.id)
+            .map(|(_, index, _)| *index)
+            .collect();
+        let overtaken = self.overtaken(place);
+        let run = &mut self.runs[place];
+        let mut events = Vec::new();
+        for (index, entry) in run
+            .entries
+            .iter()
+            .enumerate()
+            .filter(|(_, entry)| !entry.has_ended())
+        {
+            let is_pending = entry.is_waiting() || entry.is_held();
+            let event = match (&entry.step, overtaken.get(&index), &run.stopped) {
+                (Step::Sending { .. }, ..) if !in_flight.contains(&index) => Event::Orphaned,
+                (_, Some(reason), _) => Event::End(Outcome::Skipped, reason.clone()),
+                (_, _, Some(reason)) if is_pending => Event::End(Outcome::NotSent, reason.clone()),
+                _ if is_pending => continue,
+                _ => Event::Poll,
             };
-            let problem = store.problem(Part::Status, &entry.job);
-            let is_listed_lately = !self.action.is_final()
-                && !job.is_in_doubt()
-                && now - job.confirmed_at <= FRESH_LIST;
-            let is_fresh =
-                entry.is_fresh(self.action, job, now) || (problem.is_some() && is_listed_lately);
-            if is_fresh && may_send && room.on_the_wire > 0 {
-                entry.send(now);
-                released.push(index);
-                (room.in_quota, room.on_the_wire) = (room.in_quota - 1, room.on_the_wire - 1);
-                continue;
-            }
-            // A job that can't be read keeps no other waiting.
-            if problem.is_none() {
-                (room.in_quota, room.to_read_ahead) = (room.in_quota - 1, room.to_read_ahead - 1);
-            }
-            if !is_fresh {
-                entry
-                    .unsaved
-                    .read_after
-                    .take_if(|time| job.was_read_since(*time));
-                let read_after = *entry.unsaved.read_after.get_or_insert(now);
-                wishes.push(Wish::new(Part::Status, &entry.job).since(read_after));
-                if clock.has_reached(read_after + WAIT_FOR_READ) {
-                    let cause = problem.map(|problem| problem.cause()).unwrap_or_default();
-                    entry.end(
-                        Outcome::NotSent,
-                        format!("Its present state could not be read. {cause}").trim_end(),
-                    );
+            events.push((index, event));
+        }
+        for _ in events
+            .iter()
+            .filter(|(_, event)| matches!(event, Event::Orphaned))
+        {
+            run.spend(now);
+        }
+        // An entry may end on what it learns now, and its trouble must be noted first.
+        let mut has_new_trouble = run.note_troubles(store, now);
+        self.apply(place, events, store, timer);
+        let run = &mut self.runs[place];
+        has_new_trouble |= run.note_troubles(store, now);
+        if has_new_trouble {
+            self.changed.insert(run.id);
+        }
+        let has_failed =
+            |entry: &&Entry| !entry.has_ended() && entry.outcome() == Some(Outcome::PauseFailed);
+        failed_pauses.extend(
+            run.entries
+                .iter()
+                .filter(has_failed)
+                .map(|entry| entry.job.clone()),
+        );
+    }
+
+    /// Two runs never act on one job at once: a later cancel wins, and otherwise the earlier run.
+    fn overtaken(&self, place: usize) -> HashMap<usize, Reason> {
+        let run = &self.runs[place];
+        let mut later: HashMap<&JobKey, Action> = HashMap::new();
+        let mut earlier: HashMap<&JobKey, Action> = HashMap::new();
+        for (other_place, other) in self.runs.iter().enumerate() {
+            for entry in &other.entries {
+                if other_place < place && entry.outcome() != Some(Outcome::Skipped) {
+                    later.insert(&entry.job, other.action);
+                } else if other_place > place
+                    && (entry.is_waiting() || entry.is_on_its_way())
+                    && !super::runs::may_overtake(run.action, other.action, entry)
+                {
+                    earlier.insert(&entry.job, other.action);
                 }
             }
         }
-        let still_ready = ready.len() - released.len();
-        self.unsaved.needs_saving |= std::mem::replace(&mut self.ready, still_ready) != still_ready;
-        released
-    }
-}
-
-impl Entry {
-    fn is_fresh(&self, action: Action, job: &Job, now: Time) -> bool {
-        let Some(status) = job.status().filter(|_| !job.is_in_doubt()) else {
-            return false;
+        let reason = |entry: &Entry| match (later.get(&entry.job), earlier.get(&entry.job)) {
+            (Some(action), _)
+                if entry.is_waiting() && super::runs::may_overtake(*action, run.action, entry) =>
+            {
+                Some(Reason::Overtaken(*action))
+            }
+            (_, Some(action)) if entry.is_waiting() => {
+                Some(Reason::Blocked(Blocked::UnderWay(*action)))
+            }
+            (Some(action), _) if !entry.is_waiting() && !entry.is_on_its_way() => {
+                Some(Reason::Overtaken(*action))
+            }
+            _ => None,
         };
-        let is_for_this_update = self
-            .unsaved
-            .read_after
-            .is_some_and(|time| status.sent >= time);
-        match action.is_final() {
-            true => is_for_this_update && now - status.value.answered <= FRESH_FOR_FINAL,
-            false => {
-                now - if is_for_this_update {
-                    status.value.answered
-                } else {
-                    status.sent
-                } <= FRESH
+        run.entries
+            .iter()
+            .enumerate()
+            .filter_map(|(index, entry)| Some((index, reason(entry)?)))
+            .collect()
+    }
+
+    /// The indices of the entries whose updates go now.
+    fn release(
+        &mut self,
+        place: usize,
+        turns: &[usize],
+        room: &mut Room,
+        store: &Store,
+        timer: &mut Timer,
+    ) -> Vec<usize> {
+        let run = &self.runs[place];
+        let mut events = Vec::new();
+        let mut released = Vec::new();
+        let mut served = HashSet::new();
+        for &index in turns {
+            let entry = &run.entries[index];
+            let Some(job) = store.find(&entry.job) else {
+                continue;
+            };
+            if room.in_quota == 0 || room.to_read_ahead == 0 {
+                break;
+            }
+            served.insert(index);
+            let can_be_read = store.problem(Part::Status, &entry.job).is_none();
+            let turn = if let Step::Reading { since, .. } = entry.step {
+                Some(since)
+            } else {
+                None
+            };
+            let is_fresh = checks::is_fresh(run.action, job, turn, can_be_read, timer.now());
+            if is_fresh && room.on_the_wire > 0 {
+                events.push((index, Event::Sent));
+                released.push(index);
+                room.in_quota -= 1;
+                room.on_the_wire -= 1;
+                continue;
+            }
+            if !is_fresh {
+                events.push((index, Event::TurnCame));
+            }
+            // A job that can't be read keeps no other waiting.
+            if can_be_read {
+                room.in_quota -= 1;
+                room.to_read_ahead -= 1;
             }
         }
+        let reading = run
+            .entries
+            .iter()
+            .positions(|entry| matches!(entry.step, Step::Reading { .. }));
+        events.extend(
+            reading
+                .filter(|index| !served.contains(index))
+                .map(|index| (index, Event::TurnPassed)),
+        );
+        self.apply(place, events, store, timer);
+        released
+    }
+
+    /// Waiting for the quota, or for the watch of a first job, is not lateness.
+    fn move_due_on(&mut self, place: usize, now: Time) {
+        let run = &self.runs[place];
+        let due = (now + self.quota_wait(1, now)).max(run.end_of_first_watch().unwrap_or(now));
+        if !run.is_settled() && due - run.due > DUE_PRECISION {
+            self.changed.insert(run.id);
+            self.runs[place].due = due;
+        }
+    }
+
+    pub(crate) fn handle(
+        &mut self,
+        id: RequestId,
+        result: Result<(), Problem>,
+        store: &Store,
+        clock: &Clock,
+    ) {
+        let Some((run, index, _)) = self.in_flight.remove(&id) else {
+            return;
+        };
+        let now = clock.now();
+        match &result {
+            Err(problem) if problem.fault == Fault::Quota && now >= self.refused_until => {
+                self.refusals += 1;
+                self.refused_until = now + delay_after(self.refusals, problem, &mut self.rng);
+            }
+            Err(problem) if problem.fault == Fault::Quota => {}
+            _ => self.refusals = 0,
+        }
+        let Some(place) = self
+            .runs
+            .iter()
+            .position(|other| other.id == run && self.held.contains_key(&run))
+        else {
+            return;
+        };
+        self.runs[place].spend(now);
+        if let Err(problem) = &result
+            && problem.is_about_caller()
+            && (problem.fault != Fault::Quota || self.refusals >= MAX_QUOTA_REFUSALS)
+        {
+            self.runs[place].stop(Reason::UpdateFailed(problem.clone()));
+        }
+        self.apply(
+            place,
+            vec![(index, Event::Replied(result))],
+            store,
+            &mut Timer::new(*clock),
+        );
     }
 }

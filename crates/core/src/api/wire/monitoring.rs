@@ -4,6 +4,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use serde::Deserialize;
 use serde_json::Value;
+use strum::IntoEnumIterator;
 
 use super::Page;
 use crate::{
@@ -23,8 +24,7 @@ pub struct Message {
 
 impl From<Message> for cause::Message {
     fn from(wire: Message) -> Self {
-        let importance = Importance::ALL
-            .into_iter()
+        let importance = Importance::iter()
             .find(|level| Some(level.api_name()) == wire.message_importance.as_deref());
         Self {
             fingerprint: BuildHasherDefault::<DefaultHasher>::default().hash_one((
@@ -57,14 +57,17 @@ struct MetricContext {
     tentative: Option<String>,
 }
 
-pub fn usage(page: &Page) -> Usage {
+pub(crate) fn usage(page: &Page) -> Usage {
     let mut usage = Usage::default();
     for Metric { name, scalar } in page.items().flatten() {
+        if name.origin.as_deref() == Some("user") {
+            continue;
+        }
         // 64-bit integers come as strings.
         let value = scalar
             .as_f64()
             .or_else(|| serde_json::from_str(scalar.as_str()?).ok());
-        let Some(value) = value.filter(|_| name.origin.as_deref() != Some("user")) else {
+        let Some(value) = value else {
             continue;
         };
         let (field, value) = match name.name.as_str() {
