@@ -264,8 +264,7 @@ impl<'a> Due<'a> {
                     .report(run, store, self.timer, true)
                     .unsent()
                     .filter_map(|entry| entry.job);
-                let jobs =
-                    self.mention(unsent.in_order_of(|job| job.soonest_deadline()).into_iter());
+                let jobs = self.mention(unsent.in_order_of(|job| job.soonest_deadline()));
                 (!jobs.is_empty()).then_some(Alert::Unsent {
                     run: run.id,
                     action: run.action,
