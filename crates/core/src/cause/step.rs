@@ -9,36 +9,59 @@ const MAX_LENGTH: usize = 60;
 const MAX_CANDIDATES: usize = 3;
 
 pub(super) fn in_trace(text: &str) -> Option<String> {
-    let python =
-        || after(text, "[while running '").map(|rest| before(before(rest, "']"), "-ptransform-"));
-    let go = || after(first_line(after(text, "DoFn[")?), "Name:").map(|rest| before(rest, "]"));
-    let step = python().or_else(go).or_else(|| java(text))?;
-    Some(clip(
-        if step.len() > MAX_LENGTH / 2 {
-            before(step, "/")
-        } else {
-            step
-        },
-        MAX_LENGTH,
-    ))
+    let step = python(text).or_else(|| go(text)).or_else(|| java(text))?;
+    Some(clip(step, MAX_LENGTH))
 }
 
-/// The class of the first `DoFn` on the stack that is not Beam's own.
+/// Of a long label, the innermost part that the user named. What is inside a read or a write is Beam's.
+fn python(text: &str) -> Option<&str> {
+    let label = before(
+        before(after(text, "[while running '")?, "']"),
+        "-ptransform-",
+    );
+    if label.len() <= MAX_LENGTH / 2 {
+        return Some(label);
+    }
+    let parts = || label.split('/');
+    parts()
+        .find(|part| is_read_or_write(part))
+        .or(parts().take_while(|part| !part.contains('(')).last())
+        .or(parts().next())
+}
+
+/// Its name follows the path of its package.
+fn go(text: &str) -> Option<&str> {
+    let name = after(first_line(after(text, "DoFn[")?), "Name:")?;
+    before(name, "]").rsplit('/').next()
+}
+
+fn is_read_or_write(part: &str) -> bool {
+    part.starts_with("Read") || part.starts_with("Write")
+}
+
+/// The first `DoFn` on the stack is the one that threw. Those below it only passed it an element.
 fn java(text: &str) -> Option<&str> {
-    let methods = text
+    let mut methods = text
         .split_whitespace()
         .filter_map(|word| Some(word.split_once('(')?.0));
-    let mut classes = methods.filter_map(|method| {
-        method
-            .strip_suffix("$DoFnInvoker.invokeProcessElement")
-            .or(method.strip_suffix(".processElement"))
-    });
-    let class = classes.find(|class| {
-        !class.starts_with("org.apache.beam") && !class.starts_with("com.spotify.scio")
+    let class = methods.find_map(|method| {
+        let (class, name) = method.rsplit_once('.')?;
+        let is_runners = class.contains(".runners.") || class.contains(".fn.harness.");
+        let is_of_do_fn =
+            ["processElement", "startBundle", "finishBundle"].contains(&name) && !is_runners;
+        class
+            .strip_suffix("$DoFnInvoker")
+            .or(is_of_do_fn.then_some(class))
     })?;
-    class
-        .rsplit(['.', '$'])
-        .find(|name| name.starts_with(char::is_uppercase))
+    let mut names = class.rsplit('.').next()?.split('$');
+    if class.starts_with("org.apache.beam") || class.starts_with("com.spotify.scio") {
+        names.next().filter(|outermost| outermost.ends_with("IO"))
+    } else {
+        // An anonymous class has only a number.
+        names
+            .next_back()
+            .filter(|innermost| innermost.starts_with(char::is_uppercase))
+    }
 }
 
 /// From a fused stage such as `S03:Read/Read+Enrich+Write/Write`, in which any transform may be the one.
@@ -51,10 +74,7 @@ pub(super) fn in_stage(stage: &str) -> Option<String> {
         let shuffles = ["GroupByKey", "Reshuffle", "Impulse"]
             .iter()
             .any(|word| step.contains(word));
-        shuffles
-            || step
-                .split('/')
-                .any(|part| part.starts_with("Read") || part.starts_with("Write"))
+        shuffles || step.split('/').any(is_read_or_write)
     };
     let (plumbing, own): (Vec<&str>, Vec<&str>) = steps.partition(is_plumbing);
     let names: Vec<&str> = if own.is_empty() { plumbing } else { own }
