@@ -37,3 +37,11 @@ groups:
           summary: >-
             A Dataflow job could pause unseen:
             {{ with $labels.project }}{{ . }} can't be read{{ else }}the watcher is gone{{ end }}
+
+      - alert: DataflowAlertsUndelivered
+        expr: max(dataflow_alerts_undelivered) > 0
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: The chat does not accept the Dataflow watcher's messages. The watcher's log says why.

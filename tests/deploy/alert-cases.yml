@@ -63,3 +63,16 @@ tests:
         exp_alerts:
           - exp_labels: { severity: critical }
             exp_annotations: { summary: "A Dataflow job could pause unseen: the watcher is gone" }
+
+  - name: a webhook that fails for a moment, and then for good
+    interval: 1m
+    input_series:
+      - series: dataflow_alerts_undelivered
+        values: 0 1 0 1+0x10
+    alert_rule_test:
+      - { eval_time: 6m, alertname: DataflowAlertsUndelivered, exp_alerts: [] }
+      - eval_time: 9m
+        alertname: DataflowAlertsUndelivered
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations: { summary: "The chat does not accept the Dataflow watcher's messages. The watcher's log says why." }

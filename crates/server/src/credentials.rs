@@ -73,11 +73,15 @@ impl Credentials {
         match self {
             Self::TokenFile(path) => format!(
                 "The access token is missing or has expired. Put a new one into {}, from: gcloud auth print-access-token",
-                path.display()
+                name_of(path)
             ),
             _ => "Google credentials are missing or have expired. Create them with: gcloud auth application-default login".into(),
         }
     }
+}
+
+fn name_of(token_file: &Path) -> String {
+    text_file::name_of_secret(token_file, "--access-token-file")
 }
 
 fn lock(loaded: &Mutex<Loaded>) -> MutexGuard<'_, Loaded> {
@@ -90,7 +94,7 @@ async fn file_headers(path: &Path) -> anyhow::Result<HeaderMap> {
     let give_up = Instant::now() + PATIENCE;
     let text = loop {
         match text_file::read(path)
-            .with_context(|| format!("{} could not be read", path.display()))?
+            .with_context(|| format!("{} could not be read", name_of(path)))?
         {
             text if text.trim().is_empty() && Instant::now() < give_up => {
                 sleep(Duration::from_millis(100)).await
@@ -103,7 +107,7 @@ async fn file_headers(path: &Path) -> anyhow::Result<HeaderMap> {
     anyhow::ensure!(
         is_token,
         "{} must hold one access token and nothing else",
-        path.display()
+        name_of(path)
     );
     let mut value = HeaderValue::from_str(&format!("Bearer {token}"))?;
     value.set_sensitive(true);

@@ -12,3 +12,12 @@ pub(crate) fn read(path: &Path) -> std::io::Result<String> {
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     Ok(text.into_owned())
 }
+
+/// What to call a file that holds a secret. If there is no such file, its name may be the secret itself.
+pub(crate) fn name_of_secret(path: &Path, flag: &str) -> String {
+    if path.exists() {
+        path.display().to_string()
+    } else {
+        format!("the file that {flag} names")
+    }
+}

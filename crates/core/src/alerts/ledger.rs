@@ -324,7 +324,7 @@ impl Ledger {
                 .store
                 .find(&job.job)
                 .and_then(Job::cause)
-                .map(|cause| cause.headline.clone());
+                .map(|cause| cause.outline.clone());
             self.outages.set(
                 outage_key(group),
                 Outage {

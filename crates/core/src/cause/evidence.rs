@@ -274,6 +274,7 @@ fn unexplained() -> Cause {
     let headline = "Repeated failures, with no worker error in the messages";
     Cause {
         headline: headline.into(),
+        outline: headline.into(),
         group: CauseGroup::from_parts([headline]),
         step: None,
         shortage: None,

@@ -138,6 +138,13 @@ fn telling_words(text: &str) -> Vec<&str> {
     kept
 }
 
+/// The first HTTP status that the text gives as such.
+pub(super) fn status_in(text: &str) -> Option<&str> {
+    let all: Vec<&str> = words(text).take(MAX_WORDS).collect();
+    let index = (0..all.len()).find(|index| is_status(all[*index]) && is_code(&all, *index))?;
+    Some(all[index])
+}
+
 /// An HTTP status or an error number, unlike a count or a position, says what went wrong.
 fn is_code(words: &[&str], index: usize) -> bool {
     const PHRASES: &str =

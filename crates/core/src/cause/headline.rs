@@ -12,8 +12,9 @@ const MAX_LENGTH: usize = 300;
 /// In a line that is too long, a longer id or path is cut to this.
 const MAX_WORD: usize = 26;
 
-pub(super) fn of(reason: &Reason) -> String {
-    let label = match reason.form {
+/// The kind of error, and its status.
+pub(super) fn label(reason: &Reason) -> String {
+    match reason.form {
         Form::Plain => reason.class.unwrap_or_default().into(),
         Form::Grpc { status } => status.into(),
         Form::Reply { status, .. } => [reason.service.or(reason.class), status]
@@ -21,7 +22,11 @@ pub(super) fn of(reason: &Reason) -> String {
             .flatten()
             .collect::<Vec<_>>()
             .join(" "),
-    };
+    }
+}
+
+pub(super) fn of(reason: &Reason) -> String {
+    let label = label(reason);
     let text = shorten(&reason.text, ROW.saturating_sub(label.len() + 2));
     let line = match (label.as_str(), text.as_str()) {
         ("", "") => "An error with no text".into(),

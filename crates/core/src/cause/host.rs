@@ -2,7 +2,10 @@
 
 use std::net::Ipv4Addr;
 
-use super::scan::{after, is_number, opening, words};
+use super::{
+    scan::{after, is_number, opening, words},
+    secrets::without_secrets,
+};
 use crate::text::clip;
 
 const LEADS: [&str; 7] = [
@@ -27,7 +30,8 @@ const DOCUMENTATION: [&str; 7] = [
 /// The first host that the texts name. A name wins over a number, as it outlasts a change of address.
 pub(super) fn find<'a>(texts: impl Iterator<Item = &'a str>) -> Option<String> {
     let mut numbered = None;
-    for text in texts.map(|text| opening(text, 2000)) {
+    for text in texts {
+        let text = &without_secrets(opening(text, 2000));
         let introduced = LEADS
             .iter()
             .filter_map(|lead| words(after(text, lead)?).next());
@@ -43,11 +47,18 @@ pub(super) fn find<'a>(texts: impl Iterator<Item = &'a str>) -> Option<String> {
                     if host.ends_with(":443")
                         && !address.is_private()
                         && !address.is_loopback() => {}
-                Some(_) => numbered = numbered.or(Some(host)),
+                Some(_) => numbered = numbered.or(Some(host.to_owned())),
             }
         }
     }
-    numbered.map(String::from)
+    numbered
+}
+
+/// A name or a number, with a port or without.
+pub(super) fn is_well_formed(host: &str) -> bool {
+    let (name, port) = host.split_once(':').unwrap_or((host, "0"));
+    let is_in_name = |byte: u8| byte.is_ascii_alphanumeric() || b".-_".contains(&byte);
+    name.bytes().all(is_in_name) && port.parse::<u16>().is_ok()
 }
 
 pub(super) fn address(host: &str) -> Option<Ipv4Addr> {

@@ -11,9 +11,11 @@ mod headline;
 mod host;
 mod java;
 mod message;
+mod outline;
 mod python;
 mod reason;
 mod scan;
+mod secrets;
 mod step;
 mod summary;
 
@@ -28,6 +30,8 @@ pub use summary::Summary;
 pub struct Cause {
     /// What an engineer would name, on one line, with the words that matter first.
     pub headline: String,
+    /// The same with none of the error's own words, for what leaves the console.
+    pub outline: String,
     pub group: CauseGroup,
     /// The transform that failed.
     pub step: Option<String>,
@@ -77,11 +81,13 @@ impl Cause {
         // A pipeline's own call to some API can run into a quota too, and that does pause the job.
         let is_from_service =
             !is_from_worker && chain.iter().all(|exception| exception.class.is_none());
+        let shortage = is_from_service.then(|| Shortage::find(text)).flatten();
         Self {
             headline: headline::of(&reason),
+            outline: outline::of(&reason, shortage),
             group: CauseGroup::of(&reason),
             step: step::in_trace(text),
-            shortage: is_from_service.then(|| Shortage::find(text)).flatten(),
+            shortage,
         }
     }
 }

@@ -6,6 +6,7 @@ use super::{
     chain::Exception,
     host,
     scan::{after, before, before_any, is_number, opening, words},
+    secrets::without_secrets,
 };
 
 /// How much of one exception's text is looked at.
@@ -144,10 +145,11 @@ fn is_about_network(exception: &Exception, text: &str) -> bool {
 }
 
 fn take_apart(text: &str) -> (Form<'_>, String) {
-    grpc(text)
+    let parts = grpc(text)
         .or_else(|| error_body(text))
-        .or_else(|| client_error(text))
-        .unwrap_or_else(|| (Form::Plain, one_line(text)))
+        .or_else(|| client_error(text));
+    let (form, line) = parts.unwrap_or_else(|| (Form::Plain, one_line(text)));
+    (form, without_secrets(&line))
 }
 
 fn grpc(text: &str) -> Option<(Form<'_>, String)> {

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::{Describe, Label, count, list, number, unsent};
+use super::{Describe, Label, count, job::finding, list, number, unsent};
 use crate::{
     alerts::{Alert, Mention},
-    cause::CauseGroup,
+    cause::{Cause, CauseGroup},
     job::{JobKey, Why, links},
     known::Known,
     read::Place,
@@ -24,15 +24,43 @@ pub struct Notification {
     pub body: String,
 }
 
-fn cause_of(jobs: &[Mention]) -> String {
+/// How much is said of an error.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Disclosure {
+    /// Its kind, status, host and step.
+    Outline,
+    /// Its words too, which may hold a customer's record.
+    Words,
+}
+
+impl Disclosure {
+    pub fn describe(self, why: &Why) -> String {
+        match why {
+            Why::Messages(Known::AsOf(_, diagnosis)) => {
+                finding(diagnosis, |cause| self.name(cause))
+            }
+            _ => why.describe(),
+        }
+    }
+
+    fn name(self, cause: &Cause) -> String {
+        match (self, &cause.step) {
+            (Self::Words, _) => cause.headline.clone(),
+            (Self::Outline, Some(step)) => format!("{}, in {step}", cause.outline),
+            (Self::Outline, None) => cause.outline.clone(),
+        }
+    }
+}
+
+fn cause_of(jobs: &[Mention], disclosure: Disclosure) -> String {
     jobs.first()
         .and_then(|job| job.why.as_ref())
-        .map(Describe::describe)
+        .map(|why| disclosure.describe(why))
         .unwrap_or_default()
 }
 
 /// `quote` makes text from a job safe for where it goes.
-fn heading(alert: &Alert, quote: fn(&str) -> String) -> String {
+fn heading(alert: &Alert, disclosure: Disclosure, quote: fn(&str) -> String) -> String {
     let jobs = |amount| count(amount, "Dataflow job");
     let places = |places: &[Place]| {
         list(
@@ -60,7 +88,7 @@ fn heading(alert: &Alert, quote: fn(&str) -> String) -> String {
                     number(all.len())
                 ),
             };
-            format!("{what}: {}", quote(&cause_of(all)))
+            format!("{what}: {}", quote(&cause_of(all, disclosure)))
         }
         Alert::ManyOutages { causes, jobs: all } => format!(
             "{} paused themselves, on {}.",
@@ -128,7 +156,7 @@ fn standing(job: &Mention) -> String {
 }
 
 /// `console_url` is where people open the console.
-pub fn chat_message(alert: &Alert, console_url: Option<&str>) -> String {
+pub fn chat_message(alert: &Alert, console_url: Option<&str>, disclosure: Disclosure) -> String {
     let jobs = alert.jobs();
     let group = if let Alert::Outage { group, .. } = alert {
         *group
@@ -149,10 +177,10 @@ pub fn chat_message(alert: &Alert, console_url: Option<&str>) -> String {
         };
         let cause = match (alert, &job.why) {
             (Alert::PausedNow(_) | Alert::ManyOutages { .. }, Some(why)) => {
-                format!(", {}", quoted(&why.describe()))
+                format!(", {}", quoted(&disclosure.describe(why)))
             }
             (Alert::Lost(_), Some(why @ Why::Messages(Known::AsOf(..)))) => {
-                format!(", {}", quoted(&why.describe()))
+                format!(", {}", quoted(&disclosure.describe(why)))
             }
             _ => String::new(),
         };
@@ -170,7 +198,7 @@ pub fn chat_message(alert: &Alert, console_url: Option<&str>) -> String {
     let message = |shown: usize| {
         let more = (jobs.len() > shown).then(|| format!("and {} more", number(jobs.len() - shown)));
         let lines = jobs.iter().take(shown).map(line);
-        [heading(alert, quoted)]
+        [heading(alert, disclosure, quoted)]
             .into_iter()
             .chain(lines)
             .chain(more)
@@ -234,9 +262,9 @@ pub fn notification(alert: &Alert) -> Option<Notification> {
                 body,
             });
         }
-        _ => heading(alert, str::to_owned),
+        _ => heading(alert, Disclosure::Words, str::to_owned),
     };
-    let cause = matches!(alert, Alert::Outage { .. }).then(|| cause_of(jobs));
+    let cause = matches!(alert, Alert::Outage { .. }).then(|| cause_of(jobs, Disclosure::Words));
     let soonest = jobs
         .first()
         .map(|job| format!("{}, {}.", clip(&job.name, 80), standing(job)));

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Describe, Label, count, list, rough_duration};
 use crate::{
-    cause::{Diagnosis, Finding, Importance, Repeat, Shortage},
+    cause::{Cause, Diagnosis, Finding, Importance, Repeat, Shortage},
     console::Pending,
     job::{
         Action, Blocked, Job, Kind, Launcher, Sdk, StageProgress, State, StateGroup, Why,
@@ -232,24 +232,24 @@ impl Describe for Pending {
 
 impl Describe for Diagnosis {
     fn describe(&self) -> String {
-        match &self.finding {
-            Finding::Caused(failure) => failure.cause.headline.clone(),
-            Finding::LastError(failure, before) => {
-                format!(
-                    "Last error {} earlier: {}",
-                    rough_duration(*before),
-                    failure.cause.headline
-                )
-            }
-            Finding::NoError if self.unreadable > 0 => {
-                format!(
-                    "No error seen, but {} could not be read",
-                    count(self.unreadable, "message")
-                )
-            }
-            Finding::NoError if self.is_provisional => "No error in its messages so far".into(),
-            Finding::NoError => "No error in its messages".into(),
-        }
+        finding(self, |cause| cause.headline.clone())
+    }
+}
+
+pub(super) fn finding(diagnosis: &Diagnosis, name: impl Fn(&Cause) -> String) -> String {
+    match &diagnosis.finding {
+        Finding::Caused(failure) => name(&failure.cause),
+        Finding::LastError(failure, before) => format!(
+            "Last error {} earlier: {}",
+            rough_duration(*before),
+            name(&failure.cause)
+        ),
+        Finding::NoError if diagnosis.unreadable > 0 => format!(
+            "No error seen, but {} could not be read",
+            count(diagnosis.unreadable, "message")
+        ),
+        Finding::NoError if diagnosis.is_provisional => "No error in its messages so far".into(),
+        Finding::NoError => "No error in its messages".into(),
     }
 }
 

@@ -11,7 +11,7 @@ mod problem;
 mod run;
 mod spreadsheet;
 
-pub use alert::{Notification, chat_message, link_to_jobs, notification};
+pub use alert::{Disclosure, Notification, chat_message, link_to_jobs, notification};
 pub use deadline::{bound_explanation, bound_note, file_caveats, next_loss, situation_lead};
 pub use job::{
     button_label, consequences, gap_explanation, holdings, limit_remedy, relaunch_check,

@@ -337,7 +337,11 @@ fn many_causes_are_one_summary_that_a_chat_takes_with_the_soonest_deadline_on_to
         );
     }
     world.pass(minutes(5));
-    let message = wording::chat_message(&world.alerts[0], Some("https://console.example.com/"));
+    let message = wording::chat_message(
+        &world.alerts[0],
+        Some("https://console.example.com/"),
+        wording::Disclosure::Words,
+    );
     assert!(
         message.len() < 4000 && message.lines().nth(1).unwrap().contains("job-j79"),
         "{message}"

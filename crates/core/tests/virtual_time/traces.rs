@@ -317,3 +317,79 @@ fn megabytes_of_any_one_marker_are_read() {
         }
     }
 }
+
+#[test]
+fn an_outline_has_the_kind_the_status_and_the_host_and_none_of_the_errors_words() {
+    let cases = [
+        (traces::java_refused("db", 1), "ConnectException: Connection refused (db:5432)"),
+        (traces::python_bad_record("ann@example.com"), "ValueError"),
+        (traces::go_status("geocoder", 503), "Status 503 (geocoder)"),
+        ("a.BadRecordException: cvv:123 of Ann, seen at 10.1.2.3".into(), "BadRecordException"),
+        ("java.sql.SQLException: No suitable driver found for jdbc:postgresql://orders-db:5432/shop?user=etl&password=hunter2".into(), "SQLException (orders-db:5432)"),
+        ("Ann lives at 12 Elm Street".into(), "An error"),
+    ];
+    for (error, outline) in cases {
+        assert_eq!(cause_of(&error).outline, outline);
+    }
+}
+
+#[test]
+fn no_form_of_address_takes_its_credentials_or_its_query_into_a_cause() {
+    let addresses = [
+        "jdbc:postgresql://db:5432/shop?user=etl&password=hunter2",
+        "jdbc:sqlserver://db:1433;user=etl@corp;pass=hunter2",
+        "jdbc:oracle:thin:etl/hunter2@db:1521",
+        "postgres://etl:hunter2@db:5432/shop",
+        "postgres://etl:a/hunter2?b;c@db:5432/shop",
+        "amqp://etl:a@hunter2@db:5672",
+        "https://hunter2=@db/path",
+        "https://db/path?user=ann@example.com&sig=hunter2",
+        "'host=db password=hunter2'",
+    ];
+    for address in addresses {
+        let cause = cause_of(&format!("a.SQLException: Could not connect to {address}"));
+        assert!(cause.headline.contains("db"), "{cause:?}");
+        assert!(!format!("{cause:?}").contains("hunter2"), "{cause:?}");
+    }
+}
+
+#[test]
+fn the_step_is_the_one_that_threw_or_none() {
+    let java = |thrower: &str| {
+        format!(
+            "a.BadException: no\n\tat {thrower}(A.java:1)\n\tat com.acme.ParseOrderFn.processElement(B.java:2)"
+        )
+    };
+    let python = |label: &str| format!("ValueError: no [while running '{label}']");
+    let cases = [
+        (
+            java("org.apache.beam.sdk.io.jdbc.JdbcIO$WriteFn.processElement"),
+            Some("JdbcIO"),
+        ),
+        (
+            java("org.apache.beam.sdk.transforms.MapElements$1.processElement"),
+            None,
+        ),
+        (java("com.acme.OrdersPipeline$3.processElement"), None),
+        (
+            java("com.acme.OrdersPipeline$FlushFn.finishBundle"),
+            Some("FlushFn"),
+        ),
+        (
+            "DoFn[UID:4, PID:e, Name: github.com/acme/orders/transforms.EnrichFn] failed: no"
+                .into(),
+            Some("transforms.EnrichFn"),
+        ),
+        (
+            python("ProcessOrders/EnrichWithCustomer/LookUpAddress"),
+            Some("LookUpAddress"),
+        ),
+        (
+            python("ProcessOrders/EnrichWithCustomer/Map(<lambda at a.py:3>)"),
+            Some("EnrichWithCustomer"),
+        ),
+    ];
+    for (error, step) in cases {
+        assert_eq!(cause_of(&error).step.as_deref(), step, "{error}");
+    }
+}

@@ -7,7 +7,7 @@ use std::{net::SocketAddr, path::PathBuf};
 use anyhow::{Result, ensure};
 use chrono::TimeDelta;
 use clap::{Args, Parser, Subcommand, builder::BoolishValueParser};
-use dataflow_console_core::{JobKey, ProjectId, Time, job::links};
+use dataflow_console_core::{JobKey, ProjectId, Time, job::links, wording::Disclosure};
 use reqwest::Url;
 pub(crate) use values::{loopback, secure_url};
 
@@ -57,7 +57,12 @@ pub(crate) struct Service {
     #[arg(long = "project", value_name = "ID", env = "DATAFLOW_CONSOLE_PROJECT")]
     projects: Vec<String>,
     /// Use the token in this file, read again when it changes, instead of Application Default Credentials
-    #[arg(long, value_name = "FILE", env = "DATAFLOW_CONSOLE_ACCESS_TOKEN_FILE")]
+    #[arg(
+        long,
+        value_name = "FILE",
+        env = "DATAFLOW_CONSOLE_ACCESS_TOKEN_FILE",
+        hide_env_values = true
+    )]
     pub access_token_file: Option<PathBuf>,
     /// The project to charge API quota to [default: that of the credentials]
     #[arg(long, value_name = "ID", env = "DATAFLOW_CONSOLE_QUOTA_PROJECT")]
@@ -169,8 +174,26 @@ pub(crate) struct Watch {
     #[arg(long, value_name = "ADDRESS", env = "DATAFLOW_CONSOLE_LISTEN", default_value = "8794", value_parser = values::socket)]
     pub listen: SocketAddr,
     /// A file that holds the address of a Slack or Google Chat webhook
-    #[arg(long, value_name = "FILE", env = "DATAFLOW_CONSOLE_WEBHOOK_FILE")]
+    #[arg(
+        long,
+        value_name = "FILE",
+        env = "DATAFLOW_CONSOLE_WEBHOOK_FILE",
+        hide_env_values = true
+    )]
     pub webhook_file: Option<PathBuf>,
+    /// Put an error's words into messages and metrics, though they may hold a customer's record
+    #[arg(long, env = "DATAFLOW_CONSOLE_QUOTE_ERRORS")]
+    pub quote_errors: bool,
+}
+
+impl Watch {
+    pub(crate) fn disclosure(&self) -> Disclosure {
+        if self.quote_errors {
+            Disclosure::Words
+        } else {
+            Disclosure::Outline
+        }
+    }
 }
 
 #[derive(Debug, Args)]

@@ -1,16 +1,14 @@
 //! `/metrics`. Each scrape is made anew from what is known, so a series goes when its job does.
 
 use anyhow::Result;
-use dataflow_console_core::{
-    Console, JobReport, State, Time, text,
-    wording::{Describe, link_to_jobs},
-};
+use dataflow_console_core::{Console, JobReport, State, Time, text, wording::link_to_jobs};
 use itertools::Itertools;
 use prometheus::{IntGaugeVec, Opts, Registry, TextEncoder};
 
 use crate::cli;
 
-pub(crate) fn render(console: &Console, links: &cli::Links) -> Result<String> {
+pub(crate) fn render(console: &Console, args: &cli::Watch, undelivered: u32) -> Result<String> {
+    let links = &args.links;
     let registry = Registry::new();
     let gauge = |name: &str, help: &str, labels: &[&str]| -> Result<IntGaugeVec> {
         let gauge = IntGaugeVec::new(Opts::new(name, help), labels)?;
@@ -46,6 +44,14 @@ pub(crate) fn render(console: &Console, links: &cli::Links) -> Result<String> {
         &["project", "state"],
     )?;
 
+    gauge(
+        "dataflow_alerts_undelivered",
+        "How many messages the webhook has not accepted since it last accepted one.",
+        &[],
+    )?
+    .with_label_values::<&str>(&[])
+    .set(undelivered.into());
+
     let paused = console.paused();
     for job in &paused {
         let paused_itself = job.paused_itself().into_value();
@@ -66,7 +72,10 @@ pub(crate) fn render(console: &Console, links: &cli::Links) -> Result<String> {
         .into_iter()
         .filter(|job| job.may_have_paused_itself() == Some(true));
     for (group, jobs) in self_paused.into_group_map_by(group_of) {
-        let cause = jobs[0].why().map(|why| why.describe()).unwrap_or_default();
+        let cause = jobs[0]
+            .why()
+            .map(|why| args.disclosure().describe(&why))
+            .unwrap_or_default();
         let link = links.console().map(|url| {
             let keys = jobs.iter().map(|job| &job.key);
             link_to_jobs(url, keys, jobs[0].cause().map(|cause| cause.group))

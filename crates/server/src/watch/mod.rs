@@ -33,7 +33,7 @@ const IDLE_LIMIT: Duration = Duration::from_secs(75);
 
 pub(crate) async fn run(args: cli::Watch) -> Result<()> {
     let projects = args.service.some_projects()?;
-    let mut announcer = args.webhook_file.map(Announcer::new).transpose()?;
+    let mut announcer = args.webhook_file.clone().map(Announcer::new).transpose()?;
     let purpose = Purpose::Watch {
         has_alerts: announcer.is_some(),
     };
@@ -57,12 +57,13 @@ pub(crate) async fn run(args: cli::Watch) -> Result<()> {
         driver.poll();
         log_new_notices(&driver.console, &mut logged);
         if let Some(announcer) = &mut announcer {
-            announcer.advance(&mut driver.console, &args.links);
+            announcer.advance(&mut driver.console, &args);
         }
+        let undelivered = announcer.as_ref().map_or(0, Announcer::undelivered);
         tokio::select! {
             () = &mut stop => return Ok(()),
             () = driver.wait() => {}
-            Some(reply) = scrapes.recv() => drop(reply.send(metrics::render(&driver.console, &args.links)?)),
+            Some(reply) = scrapes.recv() => drop(reply.send(metrics::render(&driver.console, &args, undelivered)?)),
             Some(()) = OptionFuture::from(announcer.as_mut().map(Announcer::wait)) => {}
         }
     }

@@ -6,8 +6,12 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
-use dataflow_console_core::{Console, alerts::Alert, wording::chat_message};
-use reqwest::Url;
+use dataflow_console_core::{
+    Console,
+    alerts::Alert,
+    wording::{Disclosure, chat_message},
+};
+use reqwest::{StatusCode, Url};
 use serde_json::json;
 use tokio::{task::JoinHandle, time::Instant};
 
@@ -16,11 +20,20 @@ use crate::{cli, text_file, upstream::client_for};
 /// Slack and Google Chat each take one message a second.
 const BETWEEN_POSTS: Duration = Duration::from_secs(1);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(120);
+/// With these the chat refuses one message. Any other status says that it takes none just now.
+const REFUSALS: [StatusCode; 3] = [
+    StatusCode::BAD_REQUEST,
+    StatusCode::PAYLOAD_TOO_LARGE,
+    StatusCode::UNPROCESSABLE_ENTITY,
+];
+/// After the first, only the message's first line is sent.
+const MAX_REFUSALS: u32 = 3;
 
 enum Stage {
     Idle,
-    Posting(Alert, JoinHandle<Result<()>>),
-    Accepted(Alert),
+    Posting(Alert, JoinHandle<Result<StatusCode>>),
+    /// It was accepted, or never will be.
+    Done(Alert),
     Resting(Instant),
 }
 
@@ -35,7 +48,12 @@ enum Address {
 pub(crate) struct Announcer {
     address: Address,
     stage: Stage,
+    /// Tries that failed since a message was last done with.
     failures: u32,
+    /// How many of those the chat refused for what the message holds.
+    refusals: u32,
+    /// Messages that were given up since one was last accepted.
+    given_up: u32,
 }
 
 impl Announcer {
@@ -49,20 +67,33 @@ impl Announcer {
             },
             stage: Stage::Idle,
             failures: 0,
+            refusals: 0,
+            given_up: 0,
         })
     }
 
+    /// How many messages have not been accepted since one last was.
+    pub(crate) fn undelivered(&self) -> u32 {
+        self.given_up + u32::from(self.failures > 0)
+    }
+
     /// Call this after each poll of the console.
-    pub(crate) fn advance(&mut self, console: &mut Console, links: &cli::Links) {
+    pub(crate) fn advance(&mut self, console: &mut Console, args: &cli::Watch) {
         match &self.stage {
-            Stage::Accepted(alert) => {
+            Stage::Done(alert) => {
                 console.mark_told(alert);
                 self.stage = Stage::Resting(Instant::now() + BETWEEN_POSTS);
                 self.failures = 0;
+                self.refusals = 0;
             }
             Stage::Idle => {
                 if let Some(alert) = console.alert() {
-                    let text = chat_message(alert, links.console());
+                    let mut text = chat_message(alert, args.links.console(), args.disclosure());
+                    if self.refusals > 0
+                        && let Some(end) = text.find('\n')
+                    {
+                        text.truncate(end);
+                    }
                     let post = tokio::spawn(post(self.address.clone(), text));
                     self.stage = Stage::Posting(alert.clone(), post);
                 }
@@ -74,42 +105,59 @@ impl Announcer {
     /// Ends when there is something to advance. Dropping it loses nothing.
     pub(crate) async fn wait(&mut self) {
         self.stage = match &mut self.stage {
-            Stage::Idle | Stage::Accepted(_) => std::future::pending().await,
+            Stage::Idle | Stage::Done(_) => std::future::pending().await,
             Stage::Resting(until) => {
                 tokio::time::sleep_until(*until).await;
                 Stage::Idle
             }
-            Stage::Posting(alert, post) => match post.await.expect("a post does not panic") {
-                Ok(()) => Stage::Accepted(alert.clone()),
-                Err(error) => {
-                    self.failures += 1;
-                    let backoff =
-                        (BETWEEN_POSTS * 2_u32.pow(self.failures.min(10))).min(LONGEST_BACKOFF);
-                    tracing::warn!(
-                        "a message was not accepted, and is tried again in {} s: {error:#}",
-                        backoff.as_secs()
-                    );
-                    Stage::Resting(Instant::now() + backoff)
-                }
-            },
+            Stage::Posting(alert, post) => {
+                let reply = post.await.expect("a post does not panic");
+                let alert = alert.clone();
+                self.after_post(alert, reply)
+            }
         }
+    }
+
+    fn after_post(&mut self, alert: Alert, reply: Result<StatusCode>) -> Stage {
+        let error = match reply {
+            Ok(status) if status.is_success() => {
+                self.given_up = 0;
+                return Stage::Done(alert);
+            }
+            Ok(status) => {
+                self.refusals += u32::from(REFUSALS.contains(&status));
+                anyhow!("the webhook answered {status}")
+            }
+            Err(error) => error,
+        };
+        if self.refusals >= MAX_REFUSALS {
+            self.given_up += 1;
+            let text = chat_message(&alert, None, Disclosure::Outline);
+            tracing::error!("a message was given up, so that others can go: {error:#}: {text:?}");
+            return Stage::Done(alert);
+        }
+        self.failures += 1;
+        let backoff = (BETWEEN_POSTS * 2_u32.pow(self.failures.min(10))).min(LONGEST_BACKOFF);
+        tracing::warn!(
+            "a message was not accepted, and is tried again in {} s: {error:#}",
+            backoff.as_secs()
+        );
+        Stage::Resting(Instant::now() + backoff)
     }
 }
 
 fn read_address(file: &Path) -> Result<Url> {
-    let text =
-        text_file::read(file).with_context(|| format!("{} could not be read", file.display()))?;
+    let name = text_file::name_of_secret(file, "--webhook-file");
+    let text = text_file::read(file).with_context(|| format!("{name} could not be read"))?;
     let address = text.trim().trim_matches(['"', '\'']);
     ensure!(
         !address.is_empty() && !address.contains(char::is_whitespace),
-        "{} must hold one address and nothing else",
-        file.display()
+        "{name} must hold one address and nothing else"
     );
-    cli::secure_url(address)
-        .map_err(|why| anyhow!("The address in {} can't be used: {why}", file.display()))
+    cli::secure_url(address).map_err(|why| anyhow!("The address in {name} can't be used: {why}"))
 }
 
-async fn post(address: Address, text: String) -> Result<()> {
+async fn post(address: Address, text: String) -> Result<StatusCode> {
     let url = match address {
         Address::InFile(file) => read_address(&file)?,
         Address::Fixed(url) => url,
@@ -118,11 +166,6 @@ async fn post(address: Address, text: String) -> Result<()> {
         .build()?
         .post(url)
         .json(&json!({"text": text}));
-    let status = request
-        .send()
-        .await
-        .map_err(reqwest::Error::without_url)?
-        .status();
-    ensure!(status.is_success(), "the webhook answered {status}");
-    Ok(())
+    let response = request.send().await.map_err(reqwest::Error::without_url)?;
+    Ok(response.status())
 }
