@@ -217,7 +217,7 @@ mod tests {
             assert_eq!(super::family_parts(name), ["orders"], "{name}");
         }
         for name in [
-            "orders-backfill",
+            "orders-rollup",
             "orders-snapshot",
             "orders-shard-12",
             "retry",
