@@ -71,6 +71,7 @@ impl Turn {
 struct Timers {
     poll: Option<TimeoutHandle>,
     redraw: Option<TimeoutHandle>,
+    /// When replies were last drawn. What the user does is drawn at once, and keeps no reply waiting.
     drawn_at: Time,
     has_left: bool,
 }
@@ -347,15 +348,17 @@ impl App {
         let mut timers = self.timers.write_value();
         if timers.redraw.is_none() {
             let wait = (timers.drawn_at + REDRAW_GAP - clock::now()).min(REDRAW_GAP);
-            restart(&mut timers.redraw, wait, move || self.redraw());
+            restart(&mut timers.redraw, wait, move || {
+                self.timers.write_value().drawn_at = clock::now();
+                self.redraw();
+            });
         }
     }
 
     fn redraw(self) {
-        self.timers.update_value(|timers| {
-            timers.drawn_at = clock::now();
-            timers.redraw.take().inspect(|timer| timer.clear());
-        });
+        if let Some(timer) = self.timers.write_value().redraw.take() {
+            timer.clear();
+        }
         self.model.write_value().take_listing();
         let model = self.read_untracked();
         tab::show(&model.title(), model.console.paused().len());

@@ -38,9 +38,10 @@ use crate::{
 
 /// Sorting in this many changed jobs takes a few milliseconds.
 const MAX_UNSORTED: usize = 500;
-/// The screen's rows take a look at every job, so replies share one.
-const REVIEW_GAP: TimeDelta = TimeDelta::milliseconds(80);
-/// So does the next alert, which can wait longer.
+/// The screen's rows take a look at every job, so the more there are, the more replies share one.
+const REVIEW_GAP_FOR_EACH_JOB: TimeDelta = TimeDelta::microseconds(20);
+const LONGEST_REVIEW_GAP: TimeDelta = TimeDelta::milliseconds(80);
+/// The next alert takes a look at every paused job, and can wait longer.
 const ALERTS_GAP: TimeDelta = TimeDelta::seconds(1);
 
 #[derive(Debug, Clone, Copy)]
@@ -133,8 +134,9 @@ impl Console {
         if let Some(own_timer) = self.review_throttle.begin(&mut timer) {
             self.review_screen();
             self.runs.drop_oldest(self.reader.store(), &self.clock);
+            let gap = REVIEW_GAP_FOR_EACH_JOB * self.store().jobs().count() as i32;
             self.review_throttle
-                .finish(&own_timer, REVIEW_GAP, &mut timer);
+                .finish(&own_timer, gap.min(LONGEST_REVIEW_GAP), &mut timer);
         }
         if let Some(mut own_timer) = self.alerts_throttle.begin(&mut timer) {
             self.review_alerts(&mut own_timer);
