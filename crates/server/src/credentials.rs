@@ -10,6 +10,7 @@ use std::{
 use anyhow::{Context, anyhow};
 use axum::http::{Extensions, HeaderMap, HeaderValue, header::AUTHORIZATION};
 use google_cloud_auth::credentials::{self as google, CacheableResource};
+use serde_json::Value;
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::text_file;
@@ -17,6 +18,9 @@ use crate::text_file;
 /// With no credentials the library keeps trying the cloud's metadata server, and never gives up by itself.
 /// And `gcloud auth print-access-token > file` leaves the file empty while it runs.
 const PATIENCE: Duration = Duration::from_secs(5);
+/// A file names a source that exists, but which may be slow.
+const PATIENCE_WITH_FILE: Duration = Duration::from_secs(15);
+const GCLOUDS_FILE: &str = "application_default_credentials.json";
 
 #[derive(Debug)]
 pub(crate) enum Credentials {
@@ -118,13 +122,16 @@ async fn default_headers(loaded: &Mutex<Loaded>) -> Result<HeaderMap, NoToken> {
     let credentials = match &mut lock(loaded).credentials {
         Some((credentials, _)) => credentials.clone(),
         empty => {
-            let built = google::Builder::default()
-                .build()
-                .map_err(|error| NoToken::Dead(error.into()))?;
+            let built = load().map_err(NoToken::Dead)?;
             empty.insert((built, Instant::now())).0.clone()
         }
     };
-    let (error, may_pass) = match timeout(PATIENCE, credentials.headers(Extensions::new())).await {
+    let patience = if has_credentials_file() {
+        PATIENCE_WITH_FILE
+    } else {
+        PATIENCE
+    };
+    let (error, may_pass) = match timeout(patience, credentials.headers(Extensions::new())).await {
         Ok(Ok(CacheableResource::New { data, .. })) => {
             lock(loaded).has_worked = true;
             return Ok(data);
@@ -137,7 +144,7 @@ async fn default_headers(loaded: &Mutex<Loaded>) -> Result<HeaderMap, NoToken> {
             (error.into(), is_transient)
         }
         Err(_) => (
-            anyhow!("no token came within {} seconds", PATIENCE.as_secs()),
+            anyhow!("no token came within {} seconds", patience.as_secs()),
             true,
         ),
     };
@@ -151,16 +158,50 @@ async fn default_headers(loaded: &Mutex<Loaded>) -> Result<HeaderMap, NoToken> {
     )
 }
 
-fn has_credentials_file() -> bool {
+/// The library does not know that `CLOUDSDK_CONFIG` moves gcloud's file, and would take an older identity.
+fn load() -> anyhow::Result<google::Credentials> {
+    let Some(file) = moved_file() else {
+        return Ok(google::Builder::default().build()?);
+    };
+    let text =
+        text_file::read(&file).with_context(|| format!("{} could not be read", file.display()))?;
+    let json: Value =
+        serde_json::from_str(&text).with_context(|| format!("{} is not JSON", file.display()))?;
+    Ok(match json["type"].as_str().unwrap_or_default() {
+        "authorized_user" => google::user_account::Builder::new(json).build()?,
+        "impersonated_service_account" => google::impersonated::Builder::new(json).build()?,
+        "external_account" => google::external_account::Builder::new(json).build()?,
+        "external_account_authorized_user" => {
+            google::external_account_authorized_user::Builder::new(json).build()?
+        }
+        _ => anyhow::bail!(
+            "{} is not of a type that gcloud writes. Name it in GOOGLE_APPLICATION_CREDENTIALS",
+            file.display()
+        ),
+    })
+}
+
+fn moved_file() -> Option<PathBuf> {
+    if env::var_os("GOOGLE_APPLICATION_CREDENTIALS").is_some() {
+        return None;
+    }
+    let folder = env::var_os("CLOUDSDK_CONFIG").filter(|folder| !folder.is_empty())?;
+    let file = Path::new(&folder).join(GCLOUDS_FILE);
+    // With neither file, the library asks the machine for its own account.
+    (file.exists() || has_usual_file()).then_some(file)
+}
+
+fn has_usual_file() -> bool {
     let folder = if cfg!(windows) {
         env::var_os("APPDATA").map(PathBuf::from)
     } else {
         env::home_dir().map(|home| home.join(".config"))
     };
+    folder.is_some_and(|folder| folder.join("gcloud").join(GCLOUDS_FILE).exists())
+}
+
+fn has_credentials_file() -> bool {
     env::var_os("GOOGLE_APPLICATION_CREDENTIALS").is_some()
-        || folder.is_some_and(|folder| {
-            folder
-                .join("gcloud/application_default_credentials.json")
-                .exists()
-        })
+        || moved_file().is_some()
+        || has_usual_file()
 }

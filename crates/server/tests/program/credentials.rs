@@ -1,6 +1,9 @@
 //! Application Default Credentials and token files, as they expire and are renewed.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    fs,
+    sync::{Arc, Mutex},
+};
 
 use axum::{Json, Router, http::StatusCode, routing::post};
 use dataflow_simulator::{Fault, Response};
@@ -92,6 +95,40 @@ async fn default_credentials_bring_their_quota_project_unless_the_flag_names_one
             project
         );
     }
+}
+
+#[tokio::test]
+async fn gclouds_credentials_are_found_where_cloudsdk_config_has_moved_them_and_no_older_ones_are_used()
+ {
+    let login = Login::new(3600).await;
+    let keep_in = |folder: &str| {
+        let folder = login.fixture.path(folder);
+        fs::create_dir_all(&folder).unwrap();
+        fs::copy(
+            login.fixture.path("adc.json"),
+            folder.join("application_default_credentials.json"),
+        )
+        .unwrap();
+    };
+    let serve = || {
+        let mut command = login
+            .fixture
+            .command("serve --no-open --listen 0 --endpoint SERVICE");
+        command.env("CLOUDSDK_CONFIG", login.fixture.path("moved"));
+        command
+    };
+    keep_in(".config/gcloud");
+    let (code, _, error) = Running::start(serve()).finish().await;
+    assert!(code == Some(2) && error.contains("moved"), "{error}");
+
+    login.log_in("tuesday");
+    keep_in("moved");
+    let serving = Serving::start(serve()).await;
+    assert_eq!(status(serving.get(LIST)).await, 200);
+    assert_eq!(
+        login.fixture.last_header("authorization").unwrap(),
+        "Bearer tuesday-token-1"
+    );
 }
 
 #[tokio::test]
