@@ -218,7 +218,7 @@ mod tests {
         }
         for name in [
             "orders-rollup",
-            "orders-snapshot",
+            "orders-archive",
             "orders-shard-12",
             "retry",
         ] {
