@@ -46,6 +46,20 @@ pub(super) struct Told {
     blackouts_ended: HashMap<String, Time>,
 }
 
+impl Told {
+    /// What is said of a job during its project's blackout is not about a pause that began in it.
+    fn pause_in_sight(&self, job: &Job) -> Pause {
+        match &self.blackout {
+            Some((project, began))
+                if *project == job.project && truth::pause_began(job) > Some(*began) =>
+            {
+                (job.id.clone(), None)
+            }
+            _ => pause_of(job),
+        }
+    }
+}
+
 impl Judge {
     pub fn note_blackout(&mut self, project: Option<&str>, now: Time) {
         if let Some((ended, _)) = self.told.blackout.take() {
@@ -79,7 +93,10 @@ impl Judge {
         let mut has_news = statements.is_empty();
         for (id, words) in &statements {
             let job = service.job(id);
-            has_news |= self.told.said.insert((pause_of(job), words.clone()));
+            has_news |= self
+                .told
+                .said
+                .insert((self.told.pause_in_sight(job), words.clone()));
             // An "over" may have crossed the pause that is told here, so the next one is news.
             if matches!(alert, Alert::Paused { .. }) {
                 self.told.said.remove(&(pause_of(job), "over".into()));
@@ -212,7 +229,14 @@ impl Judge {
             told.seen_paused.insert(job.id.clone());
         }
         if truth::paused_itself(job) {
-            let known = errors_readable(job, service).max(job.state_time);
+            let in_sight = told
+                .blackouts_ended
+                .get(&job.project)
+                .copied()
+                .unwrap_or_default();
+            let known = errors_readable(job, service)
+                .max(job.state_time)
+                .max(in_sight);
             // A message that went after the job could have been in it puts nothing off for long.
             let outage_quiet = told
                 .last_outage
