@@ -32,6 +32,9 @@ async fn notified_of(jobs: Vec<Job>) -> App {
         r#"{"version":1,"data":true}"#,
     )
     .await;
+    // Until then a pause is told as one that was there at the start.
+    app.expect("'dataflow-console:/:told:last:start' in localStorage", true)
+        .await;
     app
 }
 
