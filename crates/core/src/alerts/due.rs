@@ -40,9 +40,7 @@ impl Ledger {
     /// If nothing is due yet, the timer learns when it will be.
     pub(crate) fn next(&mut self, sight: Sight, timer: &mut Timer) -> Option<Alert> {
         if self.last_told.get(&Subject::Start).is_none() {
-            if sight.projects.is_empty()
-                || !(has_read_all(sight) || timer.wait_until(timer.awake_since() + FIRST_LOOK))
-            {
+            if sight.projects.is_empty() || !has_had_first_look(sight, timer) {
                 return None;
             }
             let paused = sight
@@ -82,6 +80,10 @@ impl Ledger {
     }
 }
 
+fn has_had_first_look(sight: Sight, timer: &mut Timer) -> bool {
+    timer.wait_until(timer.awake_since() + FIRST_LOOK) || has_read_all(sight)
+}
+
 fn has_read_all(sight: Sight) -> bool {
     let store = sight.store;
     sight
@@ -116,6 +118,10 @@ impl<'a> Due<'a> {
     }
 
     fn outage(&mut self) -> Option<Alert> {
+        // Just after a start, a job that is left out as unread would have to wait out the quiet time.
+        if !has_had_first_look(self.sight, self.timer) {
+            return None;
+        }
         let mut untold: BTreeMap<Option<CauseGroup>, Time> = BTreeMap::new();
         for (_, pause) in self.paused.iter().filter(|(_, pause)| !pause.is_told) {
             if let Some((Origin::Outage(group), since)) = pause.origin {

@@ -29,6 +29,8 @@ const WATCH_OPEN_OUTCOME: TimeDelta = TimeDelta::days(1);
 const WATCH_AFTERWARDS: TimeDelta = TimeDelta::minutes(15);
 /// A job that gets no machines may fail only after an hour.
 const WATCH_WITHOUT_WORKERS: TimeDelta = TimeDelta::hours(2);
+/// In vCPU hours, and under a vCPU second. A stored figure may come back a rounding error smaller.
+const LEAST_GROWTH: f64 = 1e-4;
 
 pub(super) enum Event {
     /// Time has passed, or something was read.
@@ -408,7 +410,7 @@ fn start_up(mut start: Start, entry: &Entry, job: &Job, cx: &mut Context) -> Ste
     start.first_vcpu_hours = start.first_vcpu_hours.or(usage.vcpu_hours);
     // The count may be left over from before the pause, so it tells only if it was zero in between.
     let had_none = entry.needs.as_ref().is_some_and(|needs| needs.had_no_vcpus);
-    let has_workers = usage.vcpu_hours > start.first_vcpu_hours
+    let has_workers = usage.vcpu_hours > start.first_vcpu_hours.map(|first| first + LEAST_GROWTH)
         || (had_none && usage.vcpus > Some(0.0))
         || startup.is_some_and(|startup| startup.has_workers);
 

@@ -466,3 +466,23 @@ fn a_job_at_its_last_safe_moment_does_not_wait_behind_an_older_run() {
         world.service.job("urgent").state != State::Paused
     });
 }
+
+#[test]
+fn a_reload_does_not_make_a_job_with_no_workers_look_as_if_it_had_worked() {
+    let jobs = (1..50).map(|number| {
+        Job::paused(&format!("j{number}"))
+            .aged(hours(3) + seconds(number * 37))
+            .with(|job| job.on_resume = OnResume::NeverGetsWorkers)
+    });
+    let mut world = World::with(jobs);
+    let run = world.act_on_all(Resume);
+    world.pass(minutes(2));
+    world.reload();
+    world.pass(minutes(2));
+    assert_eq!(world.updated().len(), 49);
+    assert!(
+        !world.tally(run).contains("resumed"),
+        "{}",
+        world.tally(run)
+    );
+}

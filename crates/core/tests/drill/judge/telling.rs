@@ -229,11 +229,7 @@ impl Judge {
             told.seen_paused.insert(job.id.clone());
         }
         if truth::paused_itself(job) {
-            let in_sight = told
-                .blackouts_ended
-                .get(&job.project)
-                .copied()
-                .unwrap_or_default();
+            let in_sight = self.disturbed[&Role::Watcher];
             let known = errors_readable(job, service)
                 .max(job.state_time)
                 .max(in_sight);
